@@ -1,0 +1,61 @@
+package dev.baleen.cli;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.baleen.job.Preflight;
+import dev.baleen.job.RunOptions;
+import dev.baleen.model.Column;
+import dev.baleen.model.Problems;
+import dev.baleen.model.Target;
+import dev.baleen.pipeline.Flow;
+import dev.baleen.pipeline.Pipeline;
+import dev.baleen.pipeline.Plan;
+import dev.baleen.source.Feed;
+import java.util.List;
+import java.util.Optional;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "check",
+    description = "Lists every problem with file, source and target. Writes nothing.")
+final class CheckCommand extends PipelineCommand {
+  @Option(names = "--resync", description = "Check for a run with --resync.")
+  private boolean resync;
+
+  @Mixin private Output output;
+
+  @Override
+  int run(Pipeline pipeline, Terminal terminal) {
+    Problems problems = new Problems();
+    Optional<Plan> plan;
+    try (Feed feed = Feed.of(pipeline)) {
+      plan =
+          new Preflight(pipeline, feed, problems).check(new RunOptions(false, resync, false, null));
+    }
+    problems.warnings().forEach(warning -> terminal.say(warning.toString()));
+    problems.throwIfErrors();
+    try (Rows rows =
+        output.open(
+            terminal,
+            pipeline.zone(),
+            List.of("source", "target", "keys", "sequence_by", "columns"))) {
+      for (Flow flow : plan.orElseThrow().flows()) {
+        Target target = flow.target();
+        rows.row(
+            flow.source(),
+            target.name().toString(),
+            String.join(", ", Column.names(target.keyColumns())),
+            flow.sequenceBy().isEmpty()
+                ? "(the source's order)"
+                : flow.sequenceBy().stream()
+                    .map(column -> flow.inputs().get(column).name())
+                    .collect(joining(", ")),
+            target.columns().size());
+      }
+    }
+    terminal.say(pipeline.file() + " is ready to run.");
+    return 0;
+  }
+}

@@ -1,0 +1,99 @@
+package dev.baleen.cli;
+
+import dev.baleen.model.BaleenException;
+import dev.baleen.model.ErrorCode;
+import java.util.Objects;
+import java.util.Optional;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ScopeType;
+
+/** The {@code baleen} command. */
+@Command(
+    name = "baleen",
+    description = "Keeps database tables correct from a feed of changes.",
+    mixinStandardHelpOptions = true,
+    versionProvider = Main.Release.class,
+    scope = ScopeType.INHERIT,
+    synopsisSubcommandLabel = "COMMAND",
+    subcommands = {
+      DemoCommand.class,
+      CheckCommand.class,
+      RunCommand.class,
+      StatusCommand.class,
+      HistoryCommand.class,
+      RejectsCommand.class,
+      DropCommand.class
+    })
+public final class Main {
+  static final int FAILED = 1;
+  static final int REFUSED = 2;
+
+  @Option(names = "--verbose", scope = ScopeType.INHERIT, description = "Show stack traces.")
+  boolean verbose;
+
+  private final Terminal terminal;
+
+  private Main(Terminal terminal) {
+    this.terminal = terminal;
+  }
+
+  public static void main(String[] arguments) {
+    Logging.silence();
+    System.exit(execute(Terminal.system(), arguments));
+  }
+
+  /** Runs one command, and returns its exit code. */
+  public static int execute(Terminal terminal, String... arguments) {
+    Main main = new Main(terminal);
+    int code =
+        new CommandLine(main)
+            .setOut(terminal.out())
+            .setErr(terminal.err())
+            .setExpandAtFiles(false)
+            .setCaseInsensitiveEnumValuesAllowed(true)
+            .setExecutionExceptionHandler((failure, command, parsed) -> main.report(failure))
+            .execute(arguments);
+    terminal.out().flush();
+    return code;
+  }
+
+  Terminal terminal() {
+    return terminal;
+  }
+
+  private int report(Exception failure) {
+    terminal.out().flush();
+    Optional<BaleenException> explained = BaleenException.within(failure);
+    terminal.say(
+        explained
+            .map(BaleenException::getMessage)
+            .orElse(
+                "baleen ["
+                    + ErrorCode.RUN_FAILED
+                    + "] Something unexpected happened: "
+                    + failure
+                    + ". --verbose shows where."));
+    if (verbose) {
+      failure.printStackTrace(terminal.err());
+      terminal.err().flush();
+    }
+    return explained
+            .filter(known -> known.code().severity() == ErrorCode.Severity.REFUSAL)
+            .isPresent()
+        ? REFUSED
+        : FAILED;
+  }
+
+  static final class Release implements CommandLine.IVersionProvider {
+    @Override
+    public String[] getVersion() {
+      return new String[] {
+        "baleen "
+            + Objects.requireNonNullElse(
+                Main.class.getPackage().getImplementationVersion(), "unreleased")
+      };
+    }
+  }
+}

@@ -1,0 +1,46 @@
+package dev.baleen.cli;
+
+import dev.baleen.database.Database;
+import dev.baleen.pipeline.Pipeline;
+import dev.baleen.target.Bookkeeping;
+import java.util.List;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+@Command(name = "rejects", description = "Lists quarantined events and conflicts, oldest first.")
+final class RejectsCommand extends PipelineCommand {
+  private static final List<String> COLUMNS =
+      List.of(
+          "version",
+          "kind",
+          "target",
+          "position",
+          "other_position",
+          "key",
+          "sequence",
+          "reason",
+          "raw");
+
+  @Mixin private Output output;
+
+  @Override
+  int run(Pipeline pipeline, Terminal terminal) {
+    try (Database database = connect(pipeline.target());
+        Rows rows = output.open(terminal, pipeline.zone(), COLUMNS)) {
+      new Bookkeeping(database, pipeline.name())
+          .forEachReject(
+              (version, reject) ->
+                  rows.row(
+                      version,
+                      reject.kind(),
+                      reject.target(),
+                      reject.position(),
+                      reject.otherPosition(),
+                      reject.key(),
+                      reject.sequence(),
+                      reject.reason(),
+                      reject.raw()));
+    }
+    return 0;
+  }
+}

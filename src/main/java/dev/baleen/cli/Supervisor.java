@@ -1,0 +1,97 @@
+package dev.baleen.cli;
+
+import dev.baleen.job.LocalJob;
+import dev.baleen.job.RunOptions;
+import dev.baleen.model.BaleenException;
+import dev.baleen.model.Counts;
+import dev.baleen.model.Texts;
+import dev.baleen.pipeline.Pipeline;
+import dev.baleen.target.PipelineRow;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.LockSupport;
+
+/** Starts a local job, tells the user how it is doing, and stops it when the time has come. */
+final class Supervisor {
+  private static final Duration PAUSE = Duration.ofMillis(100);
+  private static final int PAUSES_PER_RESTART_CHECK = 10;
+
+  private final Pipeline pipeline;
+  private final RunOptions options;
+  private final Terminal terminal;
+  private final AtomicBoolean stopAsked = new AtomicBoolean();
+  private final TargetView target;
+  private String lastRestart = "";
+
+  Supervisor(Pipeline pipeline, RunOptions options, Terminal terminal) {
+    this.pipeline = pipeline;
+    this.options = options;
+    this.terminal = terminal;
+    target = new TargetView(pipeline);
+  }
+
+  void run() {
+    long started = System.nanoTime();
+    Counts before = target.totals();
+    try (target;
+        LocalJob job = LocalJob.start(pipeline, options, terminal::say)) {
+      terminal.onStop().accept(() -> stopAsked.set(true));
+      Optional<Path> savepoint = supervise(job);
+      terminal.say(
+          summary(target.totals().minus(before), Duration.ofNanos(System.nanoTime() - started)));
+      terminal.say(
+          savepoint
+              .map(path -> "Savepoint: " + path)
+              .orElse("The next run resumes from the last checkpoint."));
+    }
+  }
+
+  private Optional<Path> supervise(LocalJob job) {
+    Progress progress = new Progress(terminal::say, !options.untilCaughtUp());
+    try {
+      for (long turn = 1; !stopAsked.get(); turn++) {
+        job.check();
+        Optional<PipelineRow> row =
+            target.row().filter(found -> found.fence() == job.run().number());
+        row.ifPresent(found -> progress.show(found, found.caughtUpRun() == job.run().number()));
+        if (options.untilCaughtUp()
+            && row.filter(found -> found.caughtUpRun() == job.run().number()).isPresent()) {
+          return job.stop();
+        }
+        if (turn % PAUSES_PER_RESTART_CHECK == 0) {
+          job.lastRestart().ifPresent(this::showRestart);
+        }
+        LockSupport.parkNanos(PAUSE.toNanos());
+      }
+      terminal.say(
+          "Stopping with a savepoint. A second Ctrl-C ends the run at once; nothing is lost either"
+              + " way.");
+      return job.stop();
+    } catch (BaleenException e) {
+      target.recordError(job.run(), e);
+      throw e;
+    }
+  }
+
+  private void showRestart(String reason) {
+    if (!reason.equals(lastRestart)) {
+      terminal.say("Retrying from the last checkpoint: " + reason);
+      lastRestart = reason;
+    }
+  }
+
+  private String summary(Counts counts, Duration took) {
+    return "Read %s events in %s: %s applied, %s stale, %s unchanged, %s rejected; %s conflicts.%s"
+        .formatted(
+            Texts.count(counts.read()),
+            Units.duration(took),
+            Texts.count(counts.applied()),
+            Texts.count(counts.stale()),
+            Texts.count(counts.unchanged()),
+            Texts.count(counts.rejected()),
+            Texts.count(counts.conflicts()),
+            target.row().map(row -> " The target is at version " + row.version() + ".").orElse(""));
+  }
+}

@@ -1,0 +1,80 @@
+package dev.baleen.cli;
+
+import dev.baleen.database.Database;
+import dev.baleen.model.BaleenException;
+import dev.baleen.model.Counts;
+import dev.baleen.model.Texts;
+import dev.baleen.pipeline.Pipeline;
+import dev.baleen.target.Bookkeeping;
+import dev.baleen.target.PipelineRow;
+import dev.baleen.target.Registry;
+import dev.baleen.target.Run;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Watches a run through its target. An outage is the job's to report, so here it is only a gap. */
+final class TargetView implements AutoCloseable {
+  private final Pipeline pipeline;
+  private @Nullable Database database;
+  private @Nullable Bookkeeping books;
+
+  TargetView(Pipeline pipeline) {
+    this.pipeline = pipeline;
+  }
+
+  Optional<PipelineRow> row() {
+    Optional<PipelineRow> row =
+        attempt(connected -> books(connected).pipeline()).flatMap(Function.identity());
+    if (row.isEmpty()) {
+      books = null; // The schema may not have existed yet.
+    }
+    return row;
+  }
+
+  /** All events that the pipeline has ever committed. */
+  Counts totals() {
+    return attempt(connected -> new Bookkeeping(connected, pipeline.name()).flows())
+        .orElse(List.of())
+        .stream()
+        .map(Bookkeeping.FlowRow::counts)
+        .reduce(Counts.NONE, Counts::plus);
+  }
+
+  void recordError(Run run, BaleenException failure) {
+    attempt(
+        connected -> {
+          Registry.recordError(connected, run, Texts.printable(failure.getMessage()));
+          return true;
+        });
+  }
+
+  private Bookkeeping books(Database connected) {
+    if (books == null) {
+      books = new Bookkeeping(connected, pipeline.name());
+    }
+    return books;
+  }
+
+  private <T> Optional<T> attempt(Function<Database, T> work) {
+    try {
+      if (database == null) {
+        database = Database.open(pipeline.target(), "progress");
+      }
+      return Optional.of(work.apply(database));
+    } catch (BaleenException e) {
+      close();
+      return Optional.empty();
+    }
+  }
+
+  @Override
+  public void close() {
+    if (database != null) {
+      database.close();
+    }
+    database = null;
+    books = null;
+  }
+}

@@ -1,0 +1,51 @@
+package dev.baleen.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.BufferedReader;
+import java.io.BufferedWriter;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.InputStreamReader;
+import java.io.OutputStreamWriter;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.function.Consumer;
+
+/**
+ * A command's surroundings.
+ *
+ * @param out for results
+ * @param err for progress, warnings and errors
+ * @param onStop registers what to do when the user asks a running command to stop
+ * @param logTo directs Flink's log to a file
+ */
+public record Terminal(
+    Map<String, String> environment,
+    BufferedReader in,
+    PrintWriter out,
+    PrintWriter err,
+    Consumer<Runnable> onStop,
+    Consumer<Path> logTo) {
+
+  static Terminal system() {
+    return new Terminal(
+        System.getenv(),
+        new BufferedReader(new InputStreamReader(System.in, UTF_8)),
+        writer(FileDescriptor.out),
+        writer(FileDescriptor.err),
+        Signals::onStop,
+        Logging::toFile);
+  }
+
+  private static PrintWriter writer(FileDescriptor stream) {
+    return new PrintWriter(
+        new BufferedWriter(new OutputStreamWriter(new FileOutputStream(stream), UTF_8)));
+  }
+
+  void say(String message) {
+    err.println(message);
+    err.flush();
+  }
+}

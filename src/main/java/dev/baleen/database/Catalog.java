@@ -1,0 +1,44 @@
+package dev.baleen.database;
+
+import dev.baleen.model.Column;
+import dev.baleen.model.Problems;
+import dev.baleen.model.Table;
+import dev.baleen.model.TableName;
+import dev.baleen.model.Target;
+import java.util.List;
+import java.util.Optional;
+
+/** The tables of one database. */
+public interface Catalog {
+
+  /** The tables outside the system's and the bookkeeping's schemas, without partitions. */
+  List<TableName> tables();
+
+  Optional<Table> describe(TableName name);
+
+  /** Nothing if there is no such table. */
+  List<Column> columns(TableName name);
+
+  boolean hasRows(TableName name);
+
+  /** Tells this database from every other, whatever URL leads to it. */
+  String identity();
+
+  /** Reports what keeps this database from being a target. */
+  void checkServer(Problems problems);
+
+  /** Reports what keeps the table from being created or written, and what could refuse a commit. */
+  void checkTarget(Target target, String place, Problems problems);
+
+  /** Creates the table if it is missing, with the enum types that it needs. */
+  void create(Target target);
+
+  /** Whether a foreign key leads from one of these tables to one of them. */
+  boolean areLinked(List<TableName> tables);
+
+  /** The format of the {@code baleen} schema, or 0 if there is none. */
+  int bookkeepingFormat();
+
+  /** Brings the {@code baleen} schema to this format. Several runs may try at once. */
+  void upgradeBookkeeping(int format);
+}

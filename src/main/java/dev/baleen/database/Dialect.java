@@ -1,0 +1,32 @@
+package dev.baleen.database;
+
+import dev.baleen.database.postgres.Postgres;
+import dev.baleen.model.BaleenException;
+import dev.baleen.model.Endpoint;
+import java.sql.Connection;
+import java.sql.SQLException;
+
+/** The way to one vendor's SQL. Everything outside a dialect writes standard SQL only. */
+public interface Dialect {
+
+  static Dialect of(Endpoint endpoint) {
+    return new Postgres();
+  }
+
+  /** A connection whose settings make values travel as canonical text, and commits durable. */
+  Connection connect(Endpoint endpoint, String purpose);
+
+  /** Says whether a retry can help, and what to do if not. */
+  BaleenException explain(Endpoint endpoint, SQLException failure);
+
+  Catalog catalog(Database database);
+
+  WriterLock writerLock(Database database, String pipeline);
+
+  StagingArea stagingArea(Database database);
+
+  BatchLoader batchLoader(Database database, String pipeline);
+
+  /** An expression for the time of day, which goes on during a transaction. */
+  String now();
+}

@@ -1,0 +1,25 @@
+package dev.baleen.database;
+
+import dev.baleen.model.Position;
+import dev.baleen.model.Target;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one commit must merge into one table.
+ *
+ * @param rows how many rows the batches hold for it
+ * @param kept the columns that some row lacks, as the log left them out
+ * @param truncatedAt where the source table was last emptied, if it was
+ * @param loading whether the first load had not ended before this commit
+ * @param notesKeys whether the keys must be noted for a later {@link StagingArea#deleteUnseen}
+ */
+public record StagedChanges(
+    Target target,
+    List<Batch> batches,
+    long rows,
+    Set<Integer> kept,
+    @Nullable Position truncatedAt,
+    boolean loading,
+    boolean notesKeys) {}

@@ -1,0 +1,66 @@
+package dev.baleen.database.postgres;
+
+import dev.baleen.database.Database;
+import dev.baleen.database.WriterLock;
+import dev.baleen.model.Digest;
+
+/** The writer's lock as an advisory lock of its session. */
+final class AdvisoryLock implements WriterLock {
+  /** The first half of every key: "BALE". */
+  static final int SPACE = 0x42414C45;
+
+  private static final int TRIES = 25;
+  private static final String HOLDER =
+      """
+      FROM pg_locks WHERE locktype = 'advisory' AND granted AND objsubid = 2
+        AND classid::bigint = ? AND objid::bigint = ?
+        AND database = (SELECT oid FROM pg_database WHERE datname = current_database())
+      """;
+
+  private final Database database;
+  private final int key;
+
+  AdvisoryLock(Database database, String pipeline) {
+    this.database = database;
+    key = Digest.of(pipeline).shortId();
+  }
+
+  @Override
+  public boolean acquire() {
+    for (int i = 0; i < TRIES; i++) {
+      if (database.isTrue("SELECT pg_try_advisory_lock(?, ?)", SPACE, key)) {
+        return true;
+      }
+      database.execute("SELECT pg_sleep(0.1)");
+    }
+    return false;
+  }
+
+  @Override
+  public void limitSilence() {
+    String lease = LEASE.toSeconds() + "s";
+    database.execute(
+        """
+        SELECT set_config('idle_session_timeout', ?, false),
+               set_config('idle_in_transaction_session_timeout', ?, false)
+        """,
+        lease,
+        lease);
+    // Ends the statement of a killed run, which would keep the lock. Windows servers lack this.
+    database.execute(
+        """
+        DO $$ BEGIN SET client_connection_check_interval = '250ms';
+        EXCEPTION WHEN invalid_parameter_value THEN NULL; END $$
+        """);
+  }
+
+  @Override
+  public boolean isHeld() {
+    return database.isTrue("SELECT true " + HOLDER, SPACE, key);
+  }
+
+  @Override
+  public void evict() {
+    database.execute("SELECT pg_terminate_backend(pid) " + HOLDER, SPACE, key);
+  }
+}

@@ -1,0 +1,107 @@
+package dev.baleen.database.postgres;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.baleen.model.Row;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** A growing buffer of rows in the text format of COPY, and the way back from that format. */
+final class CopyText {
+  private byte[] bytes = new byte[1 << 12];
+  private int size;
+
+  /** Reads one line, with its line end. */
+  static Row decode(byte[] line, int width) {
+    Row.Builder row = new Row.Builder(width, line.length);
+    int at = 0;
+    for (int column = 0; column < width; column++, at++) {
+      if (line[at] == '\\' && line[at + 1] == 'N') {
+        row.addNull();
+        at += 2;
+        continue;
+      }
+      int start = at;
+      int end = at;
+      for (; line[at] != '\t' && line[at] != '\n'; at++) {
+        line[end++] = line[at] == '\\' ? unescape(line[++at]) : line[at];
+      }
+      row.add(line, start, end - start);
+    }
+    return row.build();
+  }
+
+  private static byte unescape(byte letter) {
+    return switch (letter) {
+      case 'b' -> '\b';
+      case 'f' -> '\f';
+      case 'n' -> '\n';
+      case 'r' -> '\r';
+      case 't' -> '\t';
+      case 'v' -> 0x0B;
+      default -> letter;
+    };
+  }
+
+  void add(long number) {
+    add(Long.toString(number));
+  }
+
+  void add(@Nullable String text) {
+    if (text == null) {
+      addNull();
+    } else {
+      byte[] encoded = text.getBytes(UTF_8);
+      add(encoded, 0, encoded.length);
+    }
+  }
+
+  void add(Row row, int column) {
+    if (row.isPresent(column)) {
+      add(row.bytes(), row.offset(column), row.length(column));
+    } else {
+      addNull();
+    }
+  }
+
+  void addNull() {
+    reserve(3);
+    bytes[size++] = '\\';
+    bytes[size++] = 'N';
+    bytes[size++] = '\t';
+  }
+
+  private void add(byte[] from, int offset, int length) {
+    reserve(2 * length + 1);
+    byte[] out = bytes;
+    int at = size;
+    for (int i = offset; i < offset + length; i++) {
+      byte next = from[i];
+      if (next == '\\' || next == '\t' || next == '\n' || next == '\r') {
+        out[at++] = '\\';
+        next = (byte) (next == '\t' ? 't' : next == '\n' ? 'n' : next == '\r' ? 'r' : '\\');
+      }
+      out[at++] = next;
+    }
+    out[at++] = '\t';
+    size = at;
+  }
+
+  void endRow() {
+    bytes[size - 1] = '\n';
+  }
+
+  private void reserve(int more) {
+    if (size + more > bytes.length) {
+      bytes = Arrays.copyOf(bytes, Math.max(size + more, 2 * bytes.length));
+    }
+  }
+
+  byte[] bytes() {
+    return bytes;
+  }
+
+  int size() {
+    return size;
+  }
+}

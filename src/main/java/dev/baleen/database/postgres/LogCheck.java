@@ -1,0 +1,149 @@
+package dev.baleen.database.postgres;
+
+import dev.baleen.database.Database;
+import dev.baleen.model.ErrorCode;
+import dev.baleen.model.Problems;
+import dev.baleen.model.Table;
+import dev.baleen.model.TableName;
+import java.util.List;
+
+/** Finds what would keep PostgreSQL's log from carrying a pipeline's tables. It writes nothing. */
+public final class LogCheck {
+  private final Database database;
+  private final Problems problems;
+
+  public LogCheck(Database database, Problems problems) {
+    this.database = database;
+    this.problems = problems;
+  }
+
+  public void server() {
+    String level = database.text("SHOW wal_level");
+    if (!level.equals("logical")) {
+      notReady(
+          database.place(),
+          "wal_level is "
+              + level
+              + ", so the log lacks the rows. Run ALTER SYSTEM SET wal_level = logical; and restart"
+              + " the server.");
+    }
+    if (database.isTrue("SELECT pg_is_in_recovery()")) {
+      notReady(database.place(), "The source is a standby. Point url at the primary server.");
+    }
+    // Hosted servers grant this through a role of their own.
+    if (!database.isTrue(
+        """
+        SELECT true FROM pg_roles WHERE (rolname = current_user AND (rolsuper OR rolreplication))
+          OR (rolname = 'rds_replication' AND pg_has_role(oid, 'MEMBER'))
+        """)) {
+      notReady(
+          database.place(),
+          "The source's user may not read the log. Run: ALTER ROLE " + user() + " REPLICATION;");
+    }
+  }
+
+  /** Returns whether the table can be read from the log at all. */
+  public boolean table(TableName name, Table table, String place) {
+    int errors = problems.errorCount();
+    long id = PostgresCatalog.id(database, name);
+    if (!database.isTrue(
+        """
+        SELECT bool_and(relkind IN ('r', 'p') AND relpersistence = 'p') FROM pg_class
+        WHERE oid = ?::oid OR oid IN (SELECT relid FROM pg_partition_tree(?::oid))
+        """,
+        id,
+        id)) {
+      notReady(
+          place,
+          name
+              + " is not in the log: it is a view, or a foreign or unlogged table, or has such a"
+              + " partition. Name a logged table.");
+      return false;
+    }
+    if (table.identity().isEmpty()) {
+      notReady(
+          place,
+          ("%s has no replica identity, so publishing it would make its own UPDATEs and DELETEs"
+               + " fail. Add a primary key that is not deferrable, or run: ALTER TABLE %s REPLICA"
+               + " IDENTITY FULL;%s")
+              .formatted(
+                  name,
+                  Sql.name(name),
+                  table.partitioned() ? " and the same for each partition." : ""));
+    }
+    if (!database.isTrue(
+        "SELECT has_table_privilege(oid, 'SELECT') AND has_schema_privilege(relnamespace, 'USAGE')"
+            + " FROM pg_class WHERE oid = ?::oid",
+        id)) {
+      notReady(
+          place,
+          "The source's user may not read %s. Grant it USAGE on the schema, and run: GRANT SELECT ON %s TO %s;"
+              .formatted(name, Sql.name(name), user()));
+    }
+    if (database.isTrue("SELECT row_security_active(?::oid)", id)) {
+      notReady(
+          place,
+          "Row security would hide rows of "
+              + name
+              + " from the first load. Give the source's user BYPASSRLS.");
+    }
+    if (!table.partitioned()
+        && database.isTrue("SELECT true FROM pg_inherits WHERE inhparent = ?::oid", id)) {
+      problems.warn(
+          place,
+          "Other tables inherit from "
+              + name
+              + ". Their rows are not read; give each a flow of its own.");
+    }
+    return problems.errorCount() == errors;
+  }
+
+  /** Whether some of the table's values are stored out of line, so that the log may omit them. */
+  public boolean hasLargeValues(TableName name) {
+    long id = PostgresCatalog.id(database, name);
+    return database.isTrue(
+        """
+        SELECT true FROM pg_class WHERE (oid = ?::oid OR oid IN (SELECT relid FROM pg_partition_tree(?::oid)))
+          AND reltoastrelid <> 0 AND pg_relation_size(reltoastrelid) > 0
+        """,
+        id,
+        id);
+  }
+
+  /** Whether the publication and the slot can be made, unless they exist. */
+  public void creation(String handle, List<TableName> tables) {
+    PostgresLog log = new PostgresLog(database, handle);
+    if (log.slot().isEmpty()
+        && database.isTrue(
+            "SELECT count(*) >= current_setting('max_replication_slots')::int FROM"
+                + " pg_replication_slots")) {
+      notReady(
+          database.place(),
+          "Every replication slot is taken. Drop an unused one, or raise max_replication_slots.");
+    }
+    String ids = Sql.list(tables, table -> PostgresCatalog.id(database, table) + "::oid");
+    if (!log.publishes(tables)
+        && !database.isTrue(
+            "SELECT has_database_privilege(current_database(), 'CREATE') AND"
+                + " bool_and(pg_has_role(relowner, 'USAGE')) FROM pg_class WHERE oid IN ("
+                + ids
+                + ")")) {
+      notReady(
+          database.place(),
+          "The source's user may not publish the tables, which takes their ownership and CREATE on"
+              + " the database. Have their owner run: DROP PUBLICATION IF EXISTS "
+              + Sql.name(handle)
+              + "; "
+              + log.publication(tables)
+              + ";");
+    }
+  }
+
+  private String user() {
+    return Sql.name(database.text("SELECT current_user"));
+  }
+
+  private void notReady(String place, String message) {
+    problems.add(ErrorCode.SOURCE_NOT_READY, place, message);
+  }
+}

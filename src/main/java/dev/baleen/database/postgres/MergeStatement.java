@@ -1,0 +1,177 @@
+package dev.baleen.database.postgres;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.baleen.database.Database;
+import dev.baleen.database.StagedChanges;
+import dev.baleen.model.BaleenException;
+import dev.baleen.model.Column.Trait;
+import dev.baleen.model.ErrorCode;
+import dev.baleen.model.RowCounts;
+import dev.baleen.model.Target;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * The one statement that merges a commit's batches into all of its tables.
+ *
+ * <p>PostgreSQL checks foreign keys at the end of a statement, so parents and children can change
+ * together in any order. Within a table, deletes run first and inserts last, which frees unique
+ * values before they are taken again.
+ */
+final class MergeStatement {
+  private record Result(int target, RowCounts done, long expected, long orphans) {}
+
+  private final List<StagedChanges> tables;
+
+  MergeStatement(List<StagedChanges> tables) {
+    this.tables = tables;
+  }
+
+  Map<Integer, RowCounts> run(Database database) {
+    // A plan that reads a whole target is never right, however small its statistics say it is.
+    database.execute("SET LOCAL enable_seqscan = off");
+    List<Result> results =
+        database.query(
+            "WITH "
+                + Sql.list(tables, MergeStatement::steps)
+                + " "
+                + tables.stream().map(MergeStatement::totals).collect(joining(" UNION ALL ")),
+            row ->
+                new Result(
+                    row.getInt(1),
+                    new RowCounts(row.getLong(4), row.getLong(3), row.getLong(2)),
+                    row.getLong(5),
+                    row.getLong(6)));
+    database.execute("SET LOCAL enable_seqscan TO DEFAULT");
+    Map<Integer, RowCounts> counts = new HashMap<>();
+    for (Result result : results) {
+      verify(
+          tables.stream()
+              .filter(table -> table.target().id() == result.target())
+              .findFirst()
+              .orElseThrow(),
+          result);
+      counts.put(result.target(), result.done());
+    }
+    return counts;
+  }
+
+  /**
+   * While loading, the log is replayed over newer rows. A partial row whose key is absent then
+   * belongs to a row that is deleted further on.
+   */
+  private static void verify(StagedChanges table, Result result) {
+    if (result.orphans() > 0 && !table.loading()) {
+      throw KeptValues.rowMissing(table.target());
+    }
+    RowCounts done = result.done();
+    if (done.inserted() + done.updated() + done.deleted() < result.expected()) {
+      throw new BaleenException(
+          ErrorCode.TARGET_EDITED,
+          table.target().name().toString(),
+          "A trigger or another session kept rows from being written, so the commit was rolled"
+              + " back. Let only this pipeline write the table, then run again. Nothing is lost.");
+    }
+  }
+
+  private static String steps(StagedChanges table) {
+    Target target = table.target();
+    String rows = Sql.rowsOf(target.name(), target.partitioned());
+    List<Integer> all = StageTable.all(target);
+    List<Integer> settable =
+        all.stream().filter(i -> !target.columns().get(i).is(Trait.ALWAYS_IDENTITY)).toList();
+    // The row's address saves a second probe. It is not unique across partitions.
+    String found = target.partitioned() ? StageTable.sameKey(target, "s") : "t.ctid = s.address";
+    String update =
+        settable.isEmpty()
+            ? "SELECT WHERE false"
+            : "UPDATE %s t SET %s FROM plan%s s WHERE s.action = 'update' AND %s RETURNING 1"
+                .formatted(
+                    rows,
+                    Sql.list(
+                        settable,
+                        i ->
+                            StageTable.column(target, i)
+                                + " = "
+                                + newValue(table, i, "t." + StageTable.column(target, i))),
+                    target.id(),
+                    found);
+    String steps =
+        """
+        plan%1$s AS MATERIALIZED (%2$s),
+        delete%1$s AS (DELETE FROM %3$s t USING plan%1$s s WHERE s.action = 'delete' AND %4$s RETURNING 1),
+        update%1$s AS (%5$s),
+        insert%1$s AS (INSERT INTO %6$s (%7$s) OVERRIDING SYSTEM VALUE
+                       SELECT %8$s FROM plan%1$s WHERE action = 'insert' RETURNING 1)
+        """
+            .formatted(
+                target.id(),
+                plan(table),
+                rows,
+                found,
+                update,
+                Sql.name(target.name()),
+                Sql.list(all, i -> StageTable.column(target, i)),
+                Sql.list(all, i -> "c" + i));
+    return table.notesKeys()
+        ? steps
+            + ", seen%1$s AS (INSERT INTO %2$s SELECT %3$s FROM plan%1$s WHERE op <> 'd')"
+                .formatted(target.id(), StageTable.seenKeys(target.id()), StageTable.keys(target))
+        : steps;
+  }
+
+  /** Each key's last change, and what it means for the row that the target has now. */
+  private static String plan(StagedChanges table) {
+    Target target = table.target();
+    List<Integer> business = Arrays.stream(target.business()).boxed().toList();
+    String staged =
+        StageTable.holding(table).stream()
+            .map(stage -> "SELECT * FROM " + stage + " WHERE " + StageTable.counting(table))
+            .collect(joining(" UNION ALL "));
+    // The cast strips a domain, as rows can only be compared if their types are the same.
+    String present =
+        "t.ctid AS address, "
+            + Sql.list(
+                business,
+                i ->
+                    "t.%s::%s AS c%s"
+                        .formatted(
+                            StageTable.column(target, i),
+                            target.columns().get(i).type().base(),
+                            i));
+    return """
+    SELECT s.*, t.address,
+           CASE WHEN s.op = 'd' THEN CASE WHEN t.address IS NOT NULL THEN 'delete' END
+                WHEN t.address IS NULL THEN CASE WHEN cardinality(s.kept) > 0 THEN 'orphan' ELSE 'insert' END
+                WHEN record_image_ne(ROW(%s), ROW(%s)) THEN 'update' END AS action
+    FROM (SELECT DISTINCT ON (%s) * FROM (%s) s ORDER BY %s, major DESC, minor DESC) s
+    %s
+    """
+        .formatted(
+            Sql.list(business, i -> "t.c" + i),
+            Sql.list(business, i -> newValue(table, i, "t.c" + i)),
+            StageTable.keys(target),
+            staged,
+            StageTable.keys(target),
+            StageTable.joinPresentRow(target, present));
+  }
+
+  private static String newValue(StagedChanges table, int column, String present) {
+    return table.kept().contains(column)
+        ? "CASE WHEN %s = ANY (s.kept) THEN %s ELSE s.c%s END".formatted(column, present, column)
+        : "s.c" + column;
+  }
+
+  private static String totals(StagedChanges table) {
+    return """
+    SELECT %1$s, (SELECT count(*) FROM delete%1$s), (SELECT count(*) FROM update%1$s),
+           (SELECT count(*) FROM insert%1$s),
+           count(*) FILTER (WHERE action <> 'orphan'), count(*) FILTER (WHERE action = 'orphan')
+    FROM plan%1$s
+    """
+        .formatted(table.target().id());
+  }
+}

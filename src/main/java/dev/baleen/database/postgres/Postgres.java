@@ -1,0 +1,175 @@
+package dev.baleen.database.postgres;
+
+import dev.baleen.database.BatchLoader;
+import dev.baleen.database.Catalog;
+import dev.baleen.database.Database;
+import dev.baleen.database.Dialect;
+import dev.baleen.database.StagingArea;
+import dev.baleen.database.WriterLock;
+import dev.baleen.model.BaleenException;
+import dev.baleen.model.Endpoint;
+import dev.baleen.model.ErrorCode;
+import dev.baleen.model.Texts;
+import java.io.IOException;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.Properties;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.Driver;
+import org.postgresql.util.PSQLException;
+import org.postgresql.util.ServerErrorMessage;
+
+/** PostgreSQL 14 and later. */
+public final class Postgres implements Dialect {
+  private static final int OLDEST_VERSION = 14;
+
+  /** The driver's own log repeats URLs, which can hold a password. The field keeps it silenced. */
+  private static final java.util.logging.Logger DRIVER_LOG =
+      java.util.logging.Logger.getLogger("org.postgresql");
+
+  /** These fix the text of every value, and keep a role's defaults from hiding or losing rows. */
+  private static final String SETTINGS =
+      """
+      SET TimeZone = 'UTC'; SET DateStyle = 'ISO, YMD'; SET IntervalStyle = 'postgres';
+      SET extra_float_digits = 3; SET bytea_output = 'hex'; SET lc_monetary = 'C';
+      SET xmloption = 'content'; SET array_nulls = on; SET standard_conforming_strings = on;
+      SET row_security = off; SET statement_timeout = 0; SET idle_session_timeout = 0;
+      SET default_transaction_isolation = 'read committed'; SET jit = off;
+      SELECT set_config('synchronous_commit', 'on', false)
+      WHERE current_setting('synchronous_commit') = 'off'
+      """;
+
+  /** Lost connections, lack of resources, shutdowns, deadlocks, busy objects, a standby. */
+  private static final Pattern PASSING = Pattern.compile("(08|53|57|40).*|55006|55P03|25P03|25006");
+
+  static {
+    DRIVER_LOG.setLevel(java.util.logging.Level.OFF);
+  }
+
+  @Override
+  public Connection connect(Endpoint endpoint, String purpose) {
+    return connect(endpoint, purpose, new Properties());
+  }
+
+  /** Every connection is made here from the user's URL, so its TLS settings apply to all. */
+  Connection connect(Endpoint endpoint, String purpose, Properties properties) {
+    properties.setProperty("ApplicationName", "baleen " + purpose);
+    properties.setProperty("tcpKeepAlive", "true");
+    properties.setProperty("loginTimeout", "20");
+    if (endpoint.user() != null) {
+      properties.setProperty("user", endpoint.user());
+    }
+    if (endpoint.password() != null) {
+      properties.setProperty("password", endpoint.password());
+    }
+    if (Driver.parseURL(endpoint.url(), properties) == null) {
+      throw new BaleenException(
+          ErrorCode.CANNOT_CONNECT,
+          endpoint.toString(),
+          "The URL cannot be read. Write it as jdbc:postgresql://host:5432/database.");
+    }
+    try {
+      return configure(endpoint, new Driver().connect(endpoint.url(), properties));
+    } catch (SQLException e) {
+      // The cause is left out, as the driver's messages can repeat the URL.
+      throw new BaleenException(
+          isPassing(e) ? ErrorCode.UNAVAILABLE : ErrorCode.CANNOT_CONNECT,
+          endpoint.toString(),
+          "Cannot connect: "
+              + summary(e).replace(endpoint.url(), endpoint.toString())
+              + " Check url, user and password, and that the server is up.");
+    }
+  }
+
+  private static Connection configure(Endpoint endpoint, Connection connection)
+      throws SQLException {
+    try (Statement statement = connection.createStatement()) {
+      int version = connection.getMetaData().getDatabaseMajorVersion();
+      if (version < OLDEST_VERSION) {
+        throw new BaleenException(
+            ErrorCode.CANNOT_CONNECT,
+            endpoint.toString(),
+            "This is PostgreSQL %s. Upgrade it to %s or later.".formatted(version, OLDEST_VERSION));
+      }
+      statement.execute(SETTINGS);
+      return connection;
+    } catch (SQLException | RuntimeException e) {
+      connection.close();
+      throw e;
+    }
+  }
+
+  @Override
+  public BaleenException explain(Endpoint endpoint, SQLException failure) {
+    if (isPassing(failure)) {
+      return new BaleenException(
+          ErrorCode.UNAVAILABLE, endpoint.toString(), summary(failure), failure);
+    }
+    String state = String.valueOf(failure.getSQLState());
+    // A constraint, or an exception that a trigger raised.
+    if (state.startsWith("23") || state.startsWith("P0")) {
+      ServerErrorMessage server = serverMessage(failure);
+      return new BaleenException(
+          ErrorCode.COMMIT_REFUSED,
+          server == null || server.getTable() == null
+              ? endpoint.toString()
+              : server.getSchema() + "." + server.getTable(),
+          "The target refused a commit: "
+              + summary(failure)
+              + " Alter the target so that it takes the row, then run again. Nothing is lost.",
+          failure);
+    }
+    return new BaleenException(
+        ErrorCode.DATABASE_ERROR,
+        endpoint.toString(),
+        "The database refused a statement: " + summary(failure) + " Mend that, then run again.",
+        failure);
+  }
+
+  private static boolean isPassing(SQLException failure) {
+    String state = String.valueOf(failure.getSQLState());
+    // 08004 is a refused login.
+    return (PASSING.matcher(state).matches() && !state.equals("08004"))
+        || failure.getCause() instanceof IOException;
+  }
+
+  static @Nullable ServerErrorMessage serverMessage(SQLException failure) {
+    return failure instanceof PSQLException postgres ? postgres.getServerErrorMessage() : null;
+  }
+
+  static String summary(SQLException failure) {
+    ServerErrorMessage server = serverMessage(failure);
+    String text =
+        server == null
+            ? String.valueOf(failure.getMessage())
+            : server.getMessage() + (server.getDetail() == null ? "" : ". " + server.getDetail());
+    return Texts.printable(Texts.shorten(text, 500)) + (text.endsWith(".") ? "" : ".");
+  }
+
+  @Override
+  public Catalog catalog(Database database) {
+    return new PostgresCatalog(database);
+  }
+
+  @Override
+  public WriterLock writerLock(Database database, String pipeline) {
+    return new AdvisoryLock(database, pipeline);
+  }
+
+  @Override
+  public StagingArea stagingArea(Database database) {
+    return new PostgresStagingArea(database);
+  }
+
+  @Override
+  public BatchLoader batchLoader(Database database, String pipeline) {
+    return new CopyLoader(database, pipeline);
+  }
+
+  @Override
+  public String now() {
+    return "clock_timestamp()";
+  }
+}

@@ -1,0 +1,259 @@
+package dev.baleen.database.postgres;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.baleen.database.Catalog;
+import dev.baleen.database.Database;
+import dev.baleen.model.Column;
+import dev.baleen.model.Column.Trait;
+import dev.baleen.model.ColumnType;
+import dev.baleen.model.Problems;
+import dev.baleen.model.Table;
+import dev.baleen.model.TableName;
+import dev.baleen.model.Target;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** Reads and creates PostgreSQL's tables. */
+final class PostgresCatalog implements Catalog {
+  private static final String COLUMNS =
+      "SELECT a.attname, a.attnotnull, a.atthasdef, a.attidentity, a.attgenerated, c.collname,"
+          + " cn.nspname AS collschema, c.collisdeterministic, "
+          + PostgresTypes.FIELDS.formatted("a.atttypmod")
+          + """
+          FROM pg_attribute a JOIN pg_type t ON t.oid = a.atttypid JOIN pg_namespace n ON n.oid = t.typnamespace
+          LEFT JOIN pg_collation c ON c.oid = a.attcollation AND c.collname <> 'default'
+          LEFT JOIN pg_namespace cn ON cn.oid = c.collnamespace
+          WHERE a.attnum > 0 AND NOT a.attisdropped AND a.attrelid = ?::oid ORDER BY a.attnum
+          """;
+
+  private record Index(
+      List<String> columns, boolean primary, boolean immediate, boolean identity) {}
+
+  private final Database database;
+  private final PostgresTypes types;
+
+  PostgresCatalog(Database database) {
+    this.database = database;
+    types = new PostgresTypes(database);
+  }
+
+  /** The table's object id, or 0. Unlike a cast, this needs no privilege and cuts no name. */
+  static long id(Database database, TableName name) {
+    return database
+        .first(
+            """
+            SELECT c.oid FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+            WHERE n.nspname = ? AND c.relname = ?
+            """,
+            row -> row.getLong(1),
+            name.schema(),
+            name.name())
+        .orElse(0L);
+  }
+
+  /** The ids of a table's partitions that hold rows; none for a plain table. */
+  static List<Long> partitions(Database database, long table) {
+    return database.query(
+        "SELECT relid::oid FROM pg_partition_tree(?::oid) WHERE isleaf AND level > 0 ORDER BY 1",
+        row -> row.getLong(1),
+        table);
+  }
+
+  @Override
+  public Optional<Table> describe(TableName name) {
+    long id = id(database, name);
+    if (id == 0) {
+      return Optional.empty();
+    }
+    List<Column> columns = columns(id);
+    List<Index> indexes = indexes(id);
+    List<String> identity = new ArrayList<>(Column.names(columns));
+    List<Long> partitions = partitions(database, id);
+    for (long part : partitions.isEmpty() ? List.of(id) : partitions) {
+      identity.retainAll(identityOf(part, identity));
+    }
+    return Optional.of(
+        new Table(
+            columns,
+            indexes.stream()
+                .filter(Index::primary)
+                .map(Index::columns)
+                .findFirst()
+                .orElse(List.of()),
+            indexes.stream().filter(Index::immediate).map(Index::columns).toList(),
+            List.copyOf(identity),
+            database.isTrue("SELECT relkind = 'p' FROM pg_class WHERE oid = ?::oid", id)));
+  }
+
+  private List<String> identityOf(long table, List<String> all) {
+    String kind = database.text("SELECT relreplident FROM pg_class WHERE oid = ?::oid", table);
+    if (kind.equals("f")) {
+      return List.copyOf(all);
+    }
+    return indexes(table).stream()
+        .filter(
+            index -> index.immediate() && (kind.equals("d") ? index.primary() : index.identity()))
+        .map(Index::columns)
+        .findFirst()
+        .orElse(List.of());
+  }
+
+  /** The unique indexes over plain columns and all rows, the primary key first. */
+  private List<Index> indexes(long table) {
+    return database.query(
+        """
+        SELECT ARRAY(SELECT a.attname::text FROM unnest(i.indkey) WITH ORDINALITY k(attnum, n)
+                     JOIN pg_attribute a ON a.attrelid = i.indrelid AND a.attnum = k.attnum
+                     WHERE k.n <= i.indnkeyatts ORDER BY k.n),
+               indisprimary, indimmediate, indisreplident
+        FROM pg_index i
+        WHERE indrelid = ?::oid AND indisunique AND indisvalid AND indpred IS NULL AND indexprs IS NULL
+        ORDER BY indisprimary DESC, indexrelid
+        """,
+        row ->
+            new Index(
+                List.of((String[]) row.getArray(1).getArray()),
+                row.getBoolean(2),
+                row.getBoolean(3),
+                row.getBoolean(4)),
+        table);
+  }
+
+  @Override
+  public List<Column> columns(TableName name) {
+    return columns(id(database, name));
+  }
+
+  private List<Column> columns(long table) {
+    return database.query(COLUMNS, this::column, table);
+  }
+
+  private Column column(ResultSet row) throws SQLException {
+    ColumnType type = types.read(row);
+    String collation = row.getString("collname");
+    String identity = row.getString("attidentity");
+    Map<Trait, Boolean> traits =
+        Map.of(
+            Trait.NOT_NULL, row.getBoolean("attnotnull"),
+            Trait.HAS_DEFAULT, row.getBoolean("atthasdef") || !identity.isEmpty(),
+            Trait.GENERATED, !row.getString("attgenerated").isEmpty(),
+            Trait.ALWAYS_IDENTITY, identity.equals("a"),
+            Trait.LOOSE_EQUALITY, collation != null && !row.getBoolean("collisdeterministic"));
+    return new Column(
+        row.getString("attname"),
+        type,
+        collation == null ? null : Sql.name(new TableName(row.getString("collschema"), collation)),
+        Set.copyOf(
+            traits.keySet().stream().filter(trait -> traits.getOrDefault(trait, false)).toList()));
+  }
+
+  @Override
+  public boolean hasRows(TableName name) {
+    return database.isTrue("SELECT true FROM " + Sql.name(name) + " LIMIT 1");
+  }
+
+  @Override
+  public String identity() {
+    return database.text(
+        "SELECT system_identifier || '/' || current_database() FROM pg_control_system()");
+  }
+
+  @Override
+  public void checkServer(Problems problems) {
+    new TargetCheck(database, problems).server();
+  }
+
+  @Override
+  public void checkTarget(Target target, String place, Problems problems) {
+    new TargetCheck(database, problems).table(target, place);
+  }
+
+  @Override
+  public void create(Target target) {
+    if (id(database, target.name()) != 0) {
+      return;
+    }
+    for (Column column : target.columns()) {
+      ColumnType.Custom custom = column.type().custom();
+      if (custom != null && types.named(custom.name()).isEmpty()) {
+        createSchema(custom.name().schema());
+        database.execute(
+            "CREATE TYPE %s AS ENUM (%s)"
+                .formatted(Sql.name(custom.name()), Sql.list(custom.labels(), Sql::literal)));
+      }
+    }
+    createSchema(target.name().schema());
+    database.execute(
+        "CREATE TABLE %s (%s, PRIMARY KEY (%s))"
+            .formatted(
+                Sql.name(target.name()),
+                Sql.list(
+                    target.columns(),
+                    column -> Sql.name(column.name()) + " " + column.type().sql()),
+                Sql.list(Column.names(target.keyColumns()), Sql::name)));
+  }
+
+  /** IF NOT EXISTS would need the privilege to create it even if it is there. */
+  private void createSchema(String schema) {
+    if (!database.isTrue("SELECT true FROM pg_namespace WHERE nspname = ?", schema)) {
+      database.execute("CREATE SCHEMA " + Sql.name(schema));
+    }
+  }
+
+  @Override
+  public boolean areLinked(List<TableName> tables) {
+    String ids = Sql.list(tables, table -> id(database, table) + "::oid");
+    return database.isTrue(
+        "SELECT true FROM pg_constraint WHERE contype = 'f' AND conrelid IN (%s) AND confrelid IN (%s)"
+            .formatted(ids, ids));
+  }
+
+  @Override
+  public int bookkeepingFormat() {
+    return id(database, new TableName("baleen", "format")) == 0
+        ? 0
+        : (int) database.number("SELECT max(version) FROM baleen.format");
+  }
+
+  @Override
+  public void upgradeBookkeeping(int format) {
+    database.inTransaction(
+        () -> {
+          database.execute("SELECT pg_advisory_xact_lock(?, -1)", AdvisoryLock.SPACE);
+          createSchema("baleen");
+          for (int next = bookkeepingFormat() + 1; next <= format; next++) {
+            database.execute(script("format-" + next + ".sql"));
+            database.execute("INSERT INTO baleen.format VALUES (?)", next);
+          }
+        });
+  }
+
+  private static String script(String name) {
+    try (InputStream in = requireNonNull(PostgresCatalog.class.getResourceAsStream(name), name)) {
+      return new String(in.readAllBytes(), UTF_8);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  @Override
+  public List<TableName> tables() {
+    return database.query(
+        """
+        SELECT n.nspname, c.relname FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+        WHERE c.relkind IN ('r', 'p') AND NOT c.relispartition
+          AND n.nspname !~ '^(pg_.*|information_schema|baleen)$' ORDER BY 1, 2
+        """,
+        row -> new TableName(row.getString(1), row.getString(2)));
+  }
+}

@@ -1,0 +1,135 @@
+package dev.baleen.database.postgres;
+
+import dev.baleen.database.Database;
+import dev.baleen.model.TableName;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** A pipeline's publication and replication slot, which share one name. */
+public final class PostgresLog {
+  private static final Duration RELEASE_WAIT = Duration.ofSeconds(10);
+
+  /**
+   * A replication slot.
+   *
+   * @param confirmed the position before which the slot yields nothing
+   * @param retainedBytes how much log the server keeps for it
+   */
+  public record Slot(long confirmed, boolean active, boolean lost, long retainedBytes) {}
+
+  private final Database database;
+  private final String name;
+
+  public PostgresLog(Database database, String name) {
+    this.database = database;
+    this.name = name;
+  }
+
+  /** Reads a log position as PostgreSQL prints it. */
+  public static long position(String text) {
+    int slash = text.indexOf('/');
+    return Long.parseLong(text, 0, slash, 16) << 32
+        | Long.parseLong(text, slash + 1, text.length(), 16);
+  }
+
+  public Optional<Slot> slot() {
+    return database.first(
+        """
+        SELECT confirmed_flush_lsn - '0/0', active, wal_status = 'lost', pg_current_wal_lsn() - restart_lsn
+        FROM pg_replication_slots WHERE slot_name = ? AND database = current_database()
+        """,
+        row -> new Slot(row.getLong(1), row.getBoolean(2), row.getBoolean(3), row.getLong(4)),
+        name);
+  }
+
+  /** How far the log has been written. */
+  public long end() {
+    return position(database.text("SELECT pg_current_wal_lsn()"));
+  }
+
+  /**
+   * A position after every transaction that is visible now. Taking a transaction id makes the
+   * server write a commit record behind it, so a reader gets there even if nothing else happens.
+   */
+  public long mark() {
+    return position(database.text("SELECT pg_current_wal_insert_lsn(), pg_current_xact_id()"));
+  }
+
+  /**
+   * Makes the publication, then a new slot. The order matters: the slot decodes each change with
+   * the publication as it was then. The server waits for transactions that are open.
+   *
+   * @return where the slot starts
+   */
+  public long create(List<TableName> tables) {
+    dropSlot();
+    if (!publishes(tables)) {
+      database.execute("DROP PUBLICATION IF EXISTS " + Sql.name(name));
+      database.execute(publication(tables));
+    }
+    return position(
+        database.text("SELECT lsn FROM pg_create_logical_replication_slot(?, 'pgoutput')", name));
+  }
+
+  /**
+   * Partitions are published under their own names. Through their root, the TRUNCATE of one of them
+   * would not be in the log.
+   */
+  String publication(List<TableName> tables) {
+    return "CREATE PUBLICATION %s FOR TABLE %s"
+        .formatted(Sql.name(name), Sql.list(tables, table -> "ONLY " + Sql.name(table)));
+  }
+
+  /** Whether the publication has all changes, rows and columns of just these tables. */
+  public boolean publishes(List<TableName> tables) {
+    // PostgreSQL 14 has no row filters or column lists, so they are looked up by name.
+    List<TableName> published =
+        database.query(
+            """
+            SELECT n.nspname, c.relname FROM pg_publication p
+            JOIN pg_publication_rel r ON r.prpubid = p.oid
+            JOIN pg_class c ON c.oid = r.prrelid JOIN pg_namespace n ON n.oid = c.relnamespace
+            WHERE p.pubname = ? AND pubinsert AND pubupdate AND pubdelete AND pubtruncate AND NOT pubviaroot
+              AND to_jsonb(r) ->> 'prqual' IS NULL AND to_jsonb(r) ->> 'prattrs' IS NULL
+            """,
+            row -> new TableName(row.getString(1), row.getString(2)),
+            name);
+    return Set.copyOf(published).equals(Set.copyOf(tables));
+  }
+
+  /** Changes whenever the publication or one of its entries does, even if it is changed back. */
+  public String publicationStamp() {
+    return database.text(
+        """
+        SELECT coalesce(md5(string_agg(p.oid || ':' || r.oid, ',' ORDER BY r.oid)), '')
+        FROM pg_publication p JOIN pg_publication_rel r ON r.prpubid = p.oid WHERE p.pubname = ?
+        """,
+        name);
+  }
+
+  public void drop() {
+    dropSlot();
+    if (database.isTrue(
+        "SELECT pg_has_role(pubowner, 'USAGE') FROM pg_publication WHERE pubname = ?", name)) {
+      database.execute("DROP PUBLICATION " + Sql.name(name));
+    }
+  }
+
+  private void dropSlot() {
+    if (slot().isPresent()) {
+      release();
+      database.execute("SELECT pg_drop_replication_slot(?)", name);
+    }
+  }
+
+  /** Disconnects the slot's reader. The caller knows that it belongs to a run that is over. */
+  public void release() {
+    database.execute(
+        "SELECT pg_terminate_backend(active_pid, ?) FROM pg_replication_slots WHERE slot_name = ?"
+            + " AND active",
+        RELEASE_WAIT.toMillis(),
+        name);
+  }
+}

@@ -1,0 +1,224 @@
+package dev.baleen.database.postgres;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.baleen.database.Batch;
+import dev.baleen.database.Database;
+import dev.baleen.database.StagedChanges;
+import dev.baleen.database.StagingArea;
+import dev.baleen.model.BaleenException;
+import dev.baleen.model.Column;
+import dev.baleen.model.ErrorCode;
+import dev.baleen.model.RowCounts;
+import dev.baleen.model.Target;
+import dev.baleen.model.Texts;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Savepoint;
+import java.sql.Statement;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** Keeps the staging tables, and runs the merge over them. */
+final class PostgresStagingArea implements StagingArea {
+  /** Below this size deleting is cheaper than a new file. */
+  private static final long TRUNCATE_FROM_BYTES = 1 << 20;
+
+  private final Database database;
+
+  PostgresStagingArea(Database database) {
+    this.database = database;
+  }
+
+  @Override
+  public void prepare(Target target) {
+    for (int slot = 0; slot < Batch.SLOTS; slot++) {
+      String table = StageTable.sql(target, slot);
+      Map<String, String> types =
+          database.catalog().columns(StageTable.name(target.id(), slot)).stream()
+              .collect(Collectors.toMap(Column::name, StageTable::type));
+      if (types.isEmpty()) {
+        // Statistics of rows that live for a second would only mislead the planner.
+        database.execute(
+            "CREATE TABLE %s (%s, %s) WITH (autovacuum_analyze_threshold = 2000000000)"
+                .formatted(
+                    table,
+                    StageTable.OWN_COLUMNS,
+                    StageTable.definitions(target, StageTable.all(target))));
+        continue;
+      }
+      for (int i : StageTable.all(target)) {
+        Column column = target.columns().get(i);
+        if (!StageTable.type(column).equals(types.get("c" + i))) {
+          retype(table, i, target);
+        }
+      }
+    }
+  }
+
+  /** Waiting rows were checked against the old type, so none may change on the way to the new. */
+  private void retype(String table, int column, Target target) {
+    Column wanted = target.columns().get(column);
+    String old = "c" + column + "::text";
+    String converted = old + "::" + wanted.type().sql();
+    String differs =
+        wanted.type().kind().isExactNumber()
+            ? old + "::numeric <> " + converted
+            : old + " <> " + converted + "::text";
+    if (database.isTrue("SELECT true FROM " + table + " WHERE " + differs + " LIMIT 1")) {
+      throw new BaleenException(
+          ErrorCode.TYPE_MISMATCH,
+          target.name().toString(),
+          "The column %s is now %s, which would alter values that wait to be committed. Give it its old type back, or run with --resync."
+              .formatted(Texts.show(wanted.name()), wanted.type()));
+    }
+    database.execute(
+        "ALTER TABLE %s ALTER c%s TYPE %s USING %s"
+            .formatted(table, column, StageTable.type(wanted), converted));
+  }
+
+  @Override
+  public void startNotingKeys(Target target) {
+    database.execute(
+        "CREATE TABLE %s (%s)"
+            .formatted(
+                StageTable.seenKeys(target.id()), StageTable.definitions(target, target.keys())));
+  }
+
+  @Override
+  public void drop(int targetId) {
+    List<Integer> slots = IntStream.range(0, Batch.SLOTS).boxed().toList();
+    database.execute(
+        "DROP TABLE IF EXISTS %s, %s"
+            .formatted(
+                StageTable.seenKeys(targetId),
+                Sql.list(slots, slot -> Sql.name(StageTable.name(targetId, slot)))));
+  }
+
+  @Override
+  public long count(StagedChanges changes) {
+    return StageTable.holding(changes).stream()
+        .mapToLong(
+            table ->
+                database.number(
+                    "SELECT count(*) FROM " + table + " WHERE " + StageTable.inBatches(changes)))
+        .sum();
+  }
+
+  @Override
+  public Map<Integer, RowCounts> merge(List<StagedChanges> changes) {
+    Map<Integer, RowCounts> counts =
+        new HashMap<>(
+            deleteWhere(
+                changes.stream()
+                    .filter(table -> table.truncatedAt() != null)
+                    .map(StagedChanges::target)
+                    .toList(),
+                target -> "true"));
+    List<StagedChanges> withRows = changes.stream().filter(table -> table.rows() > 0).toList();
+    if (withRows.isEmpty()) {
+      return counts;
+    }
+    database.execute("SET LOCAL work_mem = '64MB'");
+    for (StagedChanges table : withRows) {
+      if (!table.kept().isEmpty()) {
+        new KeptValues(database, table).resolve();
+      }
+    }
+    new MergeStatement(withRows)
+        .run(database)
+        .forEach((id, rows) -> counts.merge(id, rows, RowCounts::plus));
+    return counts;
+  }
+
+  @Override
+  public Map<Integer, RowCounts> deleteUnseen(List<Target> targets) {
+    targets.forEach(target -> database.execute("ANALYZE " + StageTable.seenKeys(target.id())));
+    database.execute("SET LOCAL enable_nestloop = off");
+    Map<Integer, RowCounts> counts =
+        deleteWhere(
+            targets,
+            target ->
+                "NOT EXISTS (SELECT FROM %s s WHERE %s)"
+                    .formatted(StageTable.seenKeys(target.id()), StageTable.sameKey(target, "s")));
+    database.execute("SET LOCAL enable_nestloop TO DEFAULT");
+    targets.forEach(target -> database.execute("DROP TABLE " + StageTable.seenKeys(target.id())));
+    return counts;
+  }
+
+  /** One statement for all tables, so that foreign keys among them are checked only at its end. */
+  private Map<Integer, RowCounts> deleteWhere(
+      List<Target> targets, Function<Target, String> condition) {
+    Map<Integer, RowCounts> counts = new HashMap<>();
+    if (!targets.isEmpty()) {
+      String deletes =
+          Sql.list(
+              targets,
+              target ->
+                  "d%s AS (DELETE FROM %s t WHERE %s RETURNING 1)"
+                      .formatted(
+                          target.id(),
+                          Sql.rowsOf(target.name(), target.partitioned()),
+                          condition.apply(target)));
+      String totals =
+          targets.stream()
+              .map(target -> "SELECT %s, count(*) FROM d%s".formatted(target.id(), target.id()))
+              .collect(joining(" UNION ALL "));
+      database
+          .query("WITH " + deletes + " " + totals, row -> Map.entry(row.getInt(1), row.getLong(2)))
+          .forEach(total -> counts.put(total.getKey(), new RowCounts(0, 0, total.getValue())));
+    }
+    return counts;
+  }
+
+  @Override
+  public void clear(StagedChanges changes) {
+    for (String table : StageTable.holding(changes)) {
+      remove(table, StageTable.inBatches(changes));
+    }
+  }
+
+  @Override
+  public void sweep(Target target, Set<Integer> liveWriters) {
+    for (int slot = 0; slot < Batch.SLOTS; slot++) {
+      remove(
+          StageTable.sql(target, slot),
+          "batch >> 32 <> ALL ('{" + Sql.list(liveWriters, String::valueOf) + "}'::bigint[])");
+    }
+  }
+
+  /**
+   * Deleted rows stay until vacuum can take them, which any long query prevents. TRUNCATE is final.
+   */
+  private void remove(String table, String condition) {
+    if (database.number("SELECT pg_total_relation_size(?::regclass)", table) < TRUNCATE_FROM_BYTES
+        || !database.call(connection -> truncateIfIdle(connection, table, condition))) {
+      database.execute("DELETE FROM " + table + " WHERE " + condition);
+    }
+  }
+
+  private boolean truncateIfIdle(Connection connection, String table, String condition)
+      throws SQLException {
+    Savepoint before = connection.setSavepoint();
+    try (Statement statement = connection.createStatement()) {
+      statement.execute("LOCK TABLE " + table + " NOWAIT");
+      if (!database.isTrue(
+          "SELECT true FROM " + table + " WHERE NOT (" + condition + ") LIMIT 1")) {
+        statement.execute("TRUNCATE " + table);
+        connection.releaseSavepoint(before);
+        return true;
+      }
+    } catch (SQLException e) {
+      if (!"55P03".equals(e.getSQLState())) {
+        throw e;
+      }
+    }
+    connection.rollback(before);
+    return false;
+  }
+}

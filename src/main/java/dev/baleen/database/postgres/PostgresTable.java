@@ -1,0 +1,189 @@
+package dev.baleen.database.postgres;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.baleen.database.Database;
+import dev.baleen.model.ColumnType;
+import dev.baleen.model.Row;
+import dev.baleen.model.Table;
+import dev.baleen.model.TableName;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.PGConnection;
+import org.postgresql.copy.CopyOut;
+
+/** Reads a source table's rows as the same canonical text that its log holds. */
+public final class PostgresTable {
+  private static final Pattern ESTIMATE = Pattern.compile(" rows=(\\d+) ");
+  private static final int SAMPLE_PAGES = 2_000;
+
+  private final Database database;
+  private final TableName name;
+  private final String from;
+  private final List<String> locator;
+
+  /** The rows of one query, in the order of the locator. */
+  public final class Cursor {
+    private final CopyOut copy;
+    private final int width;
+
+    private Cursor(String select, int width) {
+      this.width = width;
+      copy =
+          database.call(
+              connection ->
+                  connection
+                      .unwrap(PGConnection.class)
+                      .getCopyAPI()
+                      .copyOut("COPY (" + select + ") TO STDOUT"));
+    }
+
+    public Optional<Row> next() {
+      return database
+          .call(unused -> Optional.ofNullable(copy.readFromCopy()))
+          .map(line -> CopyText.decode(line, width));
+    }
+
+    private List<Row> rest() {
+      return Stream.generate(this::next)
+          .takeWhile(Optional::isPresent)
+          .map(Optional::orElseThrow)
+          .toList();
+    }
+  }
+
+  public PostgresTable(Database database, TableName name, Table table) {
+    this.database = database;
+    this.name = name;
+    from = Sql.rowsOf(name, table.partitioned()) + " t";
+    locator = table.locator();
+  }
+
+  public long id() {
+    return PostgresCatalog.id(database, name);
+  }
+
+  public List<Long> partitions() {
+    return PostgresCatalog.partitions(database, id());
+  }
+
+  /** The table's own id and those of the tables that it is a partition of. */
+  public static List<Long> ancestors(Database database, long id) {
+    return database.query(
+        "SELECT ?::oid UNION SELECT relid::oid FROM pg_partition_ancestors(?::oid)",
+        row -> row.getLong(1),
+        id,
+        id);
+  }
+
+  /** The type that the log names by id and modifier. */
+  public static ColumnType type(Database database, long id, int modifier) {
+    return new PostgresTypes(database).resolve(id, modifier);
+  }
+
+  /** Whether the partition holds rows that were written before it was attached. */
+  public boolean cameWithRows(long partition) {
+    return database.isTrue(
+        """
+        SELECT true FROM %s WHERE t.tableoid = ?::oid AND age(t.xmin) >
+          (SELECT min(age(xmin)) FROM pg_inherits WHERE inhrelid IN (SELECT relid FROM pg_partition_ancestors(?::oid)))
+        LIMIT 1
+        """
+            .formatted(database.text("SELECT ?::oid::regclass::text", partition) + " t"),
+        partition,
+        partition);
+  }
+
+  public long estimateRows() {
+    Matcher rows = ESTIMATE.matcher(database.text("EXPLAIN SELECT FROM " + from));
+    return rows.find() ? Long.parseLong(rows.group(1)) : 0;
+  }
+
+  /** Rising locators that cut the table into about that many parts, from a sample of its pages. */
+  public List<Row> boundaries(int parts) {
+    if (parts < 2 || locator.isEmpty()) {
+      return List.of();
+    }
+    long id = id();
+    long pages =
+        database.number(
+            """
+            SELECT sum(pg_relation_size(oid)) / current_setting('block_size')::int FROM pg_class
+            WHERE oid = ?::oid OR oid IN (SELECT relid FROM pg_partition_tree(?::oid))
+            """,
+            id,
+            id);
+    double percent = Math.min(100, 100.0 * SAMPLE_PAGES / Math.max(1, pages));
+    List<Integer> places = IntStream.range(0, locator.size()).boxed().toList();
+    String select =
+        """
+        SELECT %s FROM (SELECT %s, row_number() OVER (ORDER BY %s) AS n, count(*) OVER () AS total
+                        FROM %s TABLESAMPLE SYSTEM (%s)) s
+        WHERE n < total AND n %% (total / %s + 1) = 0 ORDER BY n
+        """
+            .formatted(
+                Sql.list(places, i -> "k" + i),
+                Sql.list(places, i -> "t." + Sql.name(locator.get(i)) + " AS k" + i),
+                list(locator),
+                from,
+                percent,
+                parts);
+    return new Cursor(select, locator.size()).rest();
+  }
+
+  /**
+   * Reads these columns, followed by the locator. The server compares the bounds, under the
+   * columns' own collation. A table without a locator is read whole.
+   */
+  public Cursor read(List<String> columns, @Nullable Row after, @Nullable Row upTo, int limit) {
+    List<String> selected = Stream.concat(columns.stream(), locator.stream()).toList();
+    String select = "SELECT " + list(selected) + " FROM " + from;
+    if (!locator.isEmpty()) {
+      // Sorting what is left of a range anew for each page would take quadratic time.
+      database.execute("SET enable_sort = off");
+      select +=
+          " WHERE %s AND %s ORDER BY %s LIMIT %s"
+              .formatted(compare(">", after), compare("<=", upTo), list(locator), limit);
+    }
+    return new Cursor(select, selected.size());
+  }
+
+  /** These columns of the row that has this locator now. */
+  public Optional<Row> find(List<String> columns, Row key) {
+    String select = "SELECT " + list(columns) + " FROM " + from + " WHERE " + compare("=", key);
+    return new Cursor(select, columns.size()).rest().stream().findFirst();
+  }
+
+  private String compare(String operator, @Nullable Row key) {
+    if (key == null) {
+      return "true";
+    }
+    String values =
+        IntStream.range(0, key.width())
+            .mapToObj(i -> Sql.literal(requireNonNull(key.text(i))))
+            .collect(joining(", "));
+    return "(" + list(locator) + ") " + operator + " (" + values + ")";
+  }
+
+  private static String list(List<String> columns) {
+    return Sql.list(columns, column -> "t." + Sql.name(column));
+  }
+
+  /** Changes if the table or one of these columns is dropped and made anew. */
+  public String stamp(List<String> columns) {
+    return database.text(
+        """
+        SELECT ?::oid || ':' || coalesce(string_agg(attnum::text, ',' ORDER BY attnum), '')
+        FROM pg_attribute WHERE attrelid = ?::oid AND attname = ANY (?::text[])
+        """,
+        id(),
+        id(),
+        columns.toArray(String[]::new));
+  }
+}

@@ -1,0 +1,104 @@
+package dev.baleen.database.postgres;
+
+import dev.baleen.database.Database;
+import dev.baleen.model.Endpoint;
+import dev.baleen.model.Position;
+import java.nio.ByteBuffer;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.Optional;
+import java.util.Properties;
+import org.postgresql.PGConnection;
+import org.postgresql.copy.CopyDual;
+
+/**
+ * A slot's stream of {@code pgoutput} messages.
+ *
+ * <p>The driver's own stream moves an idle slot forward by itself. This one confirms only what it
+ * is told to, which makes "the slot is ahead of the target" an exact sign of a gap.
+ *
+ * <p>One thread may poll while another confirms.
+ */
+public final class ReplicationStream implements AutoCloseable {
+  private static final Instant EPOCH = Instant.parse("2000-01-01T00:00:00Z");
+  private static final int DATA_HEADER_BYTES = 25;
+
+  /** What the server sends. */
+  public sealed interface Message {}
+
+  /** One {@code pgoutput} message. */
+  public record Data(ByteBuffer body) implements Message {}
+
+  /** Every transaction that commits before this position has been sent, unless one is under way. */
+  public record Keepalive(long position, Instant time) implements Message {}
+
+  private final Database database;
+  private final CopyDual copy;
+
+  /** Starts with the first transaction that commits at or after the position. */
+  public ReplicationStream(Endpoint endpoint, String slot, long position) {
+    Properties properties = new Properties();
+    properties.setProperty("replication", "database");
+    properties.setProperty("preferQueryMode", "simple");
+    properties.setProperty("assumeMinServerVersion", "14");
+    Postgres postgres = new Postgres();
+    database = new Database(endpoint, postgres, postgres.connect(endpoint, "log", properties));
+    String start =
+        "START_REPLICATION SLOT %s LOGICAL %s (proto_version '1', publication_names %s)"
+            .formatted(Sql.name(slot), Position.logText(position), Sql.literal(Sql.name(slot)));
+    try {
+      copy =
+          database.call(
+              connection -> connection.unwrap(PGConnection.class).getCopyAPI().copyDual(start));
+    } catch (RuntimeException e) {
+      database.close();
+      throw e;
+    }
+  }
+
+  /** A time as the protocol counts it. */
+  public static Instant time(long micros) {
+    return EPOCH.plus(micros, ChronoUnit.MICROS);
+  }
+
+  /** The next message, if one has arrived. */
+  public synchronized Optional<Message> poll() {
+    return database.call(
+        unused -> {
+          if (!copy.isActive()) {
+            throw new SQLException("The server has ended the stream of changes", "08006");
+          }
+          byte[] bytes = copy.readFromCopy(false);
+          if (bytes == null) {
+            return Optional.empty();
+          }
+          ByteBuffer message = ByteBuffer.wrap(bytes);
+          return Optional.of(
+              bytes[0] == 'k'
+                  ? new Keepalive(message.getLong(1), time(message.getLong(9)))
+                  : new Data(message.position(DATA_HEADER_BYTES)));
+        });
+  }
+
+  /** Lets the server discard the log before the position, and asks it for a keepalive. */
+  public synchronized void confirm(long position) {
+    ByteBuffer status = ByteBuffer.allocate(34).put((byte) 'r');
+    status.putLong(position).putLong(position).putLong(position);
+    status.putLong(ChronoUnit.MICROS.between(EPOCH, Instant.now())).put((byte) 1);
+    database.call(
+        unused -> {
+          if (!copy.isActive()) {
+            throw new SQLException("The server has ended the stream of changes", "08006");
+          }
+          copy.writeToCopy(status.array(), 0, status.capacity());
+          copy.flushCopy();
+          return true;
+        });
+  }
+
+  @Override
+  public void close() {
+    database.close();
+  }
+}

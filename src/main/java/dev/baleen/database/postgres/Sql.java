@@ -1,0 +1,34 @@
+package dev.baleen.database.postgres;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.baleen.model.TableName;
+import java.util.Collection;
+import java.util.function.Function;
+
+/** Keeps users' names and values text in the statements that cannot bind them. */
+final class Sql {
+  private Sql() {}
+
+  static String name(String name) {
+    return '"' + name.replace("\"", "\"\"") + '"';
+  }
+
+  static String name(TableName table) {
+    return name(table.schema()) + "." + name(table.name());
+  }
+
+  /** The table's own rows: those of its partitions, but not of tables that inherit from it. */
+  static String rowsOf(TableName table, boolean partitioned) {
+    return (partitioned ? "" : "ONLY ") + name(table);
+  }
+
+  /** Relies on {@code standard_conforming_strings}, which every connection sets. */
+  static String literal(String value) {
+    return "'" + value.replace("'", "''") + "'";
+  }
+
+  static <T> String list(Collection<T> items, Function<T, String> each) {
+    return items.stream().map(each).collect(joining(", "));
+  }
+}

@@ -1,0 +1,111 @@
+package dev.baleen.database.postgres;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.baleen.database.Batch;
+import dev.baleen.database.StagedChanges;
+import dev.baleen.model.Column;
+import dev.baleen.model.Position;
+import dev.baleen.model.TableName;
+import dev.baleen.model.Target;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/**
+ * The shape of a target's staging tables. The user's columns are called {@code c0}, {@code c1} and
+ * so on, so no name of theirs can clash with ours. They have the target's types, so a value that
+ * PostgreSQL cannot read is refused before its checkpoint completes.
+ */
+final class StageTable {
+  static final String UPSERT = "u";
+  static final String DELETE = "d";
+
+  /** The new half of a key change that lacks values. The old half is the row just before it. */
+  static final String MOVE = "m";
+
+  static final String OWN_COLUMNS =
+      "batch bigint, major bigint, minor bigint, op \"char\", kept smallint[]";
+
+  private StageTable() {}
+
+  static TableName name(int targetId, int slot) {
+    return new TableName("baleen", "stage_" + Integer.toHexString(targetId) + "_" + slot);
+  }
+
+  static String sql(Target target, int slot) {
+    return Sql.name(name(target.id(), slot));
+  }
+
+  static String seenKeys(int targetId) {
+    return "baleen.seen_" + Integer.toHexString(targetId);
+  }
+
+  static String type(Column column) {
+    return column.type().sql()
+        + (column.collation() == null ? "" : " COLLATE " + column.collation());
+  }
+
+  static String definitions(Target target, List<Integer> columns) {
+    return Sql.list(columns, i -> "c" + i + " " + type(target.columns().get(i)));
+  }
+
+  static List<Integer> all(Target target) {
+    return IntStream.range(0, target.columns().size()).boxed().toList();
+  }
+
+  static String keys(Target target) {
+    return Sql.list(target.keys(), i -> "c" + i);
+  }
+
+  static String column(Target target, int column) {
+    return Sql.name(target.columns().get(column).name());
+  }
+
+  /** Joins the target, as {@code t}, with rows in the shape of the stage. */
+  static String sameKey(Target target, String stage) {
+    return target.keys().stream()
+        .map(i -> "t." + column(target, i) + " = " + stage + ".c" + i)
+        .collect(joining(" AND "));
+  }
+
+  /**
+   * Joins the target's present row, as {@code t}, to rows called {@code s}. With an index this is
+   * one probe for each row, whatever the planner believes about either table.
+   */
+  static String joinPresentRow(Target target, String selectList) {
+    String table = Sql.rowsOf(target.name(), target.partitioned());
+    if (target.indexed()) {
+      return "LEFT JOIN LATERAL (SELECT %s FROM %s t WHERE %s OFFSET 0) t ON true"
+          .formatted(selectList, table, sameKey(target, "s"));
+    }
+    return "LEFT JOIN (SELECT %s, %s FROM %s t) t ON %s"
+        .formatted(
+            selectList,
+            Sql.list(target.keys(), i -> "t." + column(target, i) + " AS k" + i),
+            table,
+            target.keys().stream().map(i -> "t.k" + i + " = s.c" + i).collect(joining(" AND ")));
+  }
+
+  static String inBatches(StagedChanges changes) {
+    return "batch = ANY ('{"
+        + Sql.list(changes.batches(), batch -> Long.toString(batch.id()))
+        + "}')";
+  }
+
+  /** The rows that count: those of the batches that follow the last TRUNCATE. */
+  static String counting(StagedChanges changes) {
+    Position floor = changes.truncatedAt();
+    return inBatches(changes)
+        + (floor == null
+            ? ""
+            : " AND (major, minor) > (" + floor.major() + ", " + floor.minor() + ")");
+  }
+
+  static List<String> holding(StagedChanges changes) {
+    return changes.batches().stream()
+        .map(Batch::slot)
+        .distinct()
+        .map(slot -> sql(changes.target(), slot))
+        .toList();
+  }
+}

@@ -1,0 +1,82 @@
+package dev.baleen.job;
+
+import dev.baleen.model.BaleenException;
+import dev.baleen.model.ErrorCode;
+import dev.baleen.pipeline.Located;
+import dev.baleen.pipeline.Pipeline;
+import dev.baleen.source.Feed;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.apache.flink.configuration.HighAvailabilityOptions;
+import org.apache.flink.configuration.StateRecoveryOptions;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+
+/** Submits the job to the cluster that {@code flink run} has been pointed at. */
+public final class ClusterJob {
+  private ClusterJob() {}
+
+  public static void submit(
+      Pipeline pipeline, boolean resync, boolean acceptGap, Consumer<String> messages)
+      throws Exception {
+    StreamExecutionEnvironment environment = StreamExecutionEnvironment.getExecutionEnvironment();
+    String checkpoints = checkpoints(pipeline);
+    String savepoint =
+        environment
+            .getConfiguration()
+            .getOptional(StateRecoveryOptions.SAVEPOINT_PATH)
+            .orElse(null);
+    if (resync && savepoint != null) {
+      throw new BaleenException(
+          ErrorCode.USAGE,
+          savepoint,
+          "--resync starts with fresh state. Leave out either it or -s.");
+    }
+    boolean highlyAvailable =
+        !environment
+            .getConfiguration()
+            .get(HighAvailabilityOptions.HA_MODE)
+            .equalsIgnoreCase("NONE");
+    try (Feed feed = Feed.of(pipeline)) {
+      Launch launch =
+          Launch.prepare(
+              pipeline,
+              feed,
+              new RunOptions(false, resync, acceptGap, savepoint),
+              new ClusterStates(highlyAvailable),
+              messages);
+      environment.configure(
+          FlinkOptions.of(
+              pipeline,
+              environment.getConfiguration().toMap(),
+              checkpoints,
+              pipeline.checkpointInterval()));
+      Graph.build(environment, launch, feed, false);
+    }
+    environment.execute();
+  }
+
+  private static String checkpoints(Pipeline pipeline) {
+    Located<String> dir = pipeline.checkpoints();
+    if (dir == null || !dir.value().matches("[A-Za-z][\\w+.-]+:/.*")) {
+      throw new BaleenException(
+          ErrorCode.INVALID_VALUE,
+          dir == null ? pipeline.file().toString() : dir.place(),
+          "On a cluster, checkpoints.dir must be a URI that every node can reach, such as"
+              + " s3://bucket/baleen or file:///shared/baleen. Set it.");
+    }
+    return dir.value();
+  }
+
+  /** With high availability, an application's main method runs again before the job recovers. */
+  private record ClusterStates(boolean mayBeHidden) implements Launch.States {
+    @Override
+    public long lastRun() {
+      return 0;
+    }
+
+    @Override
+    public Optional<String> newestSince(long run) {
+      return Optional.empty();
+    }
+  }
+}

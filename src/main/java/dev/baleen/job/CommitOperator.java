@@ -1,0 +1,91 @@
+package dev.baleen.job;
+
+import dev.baleen.database.Database;
+import dev.baleen.database.WriterLock;
+import dev.baleen.model.BaleenException;
+import dev.baleen.model.Mark;
+import dev.baleen.pipeline.Plan;
+import dev.baleen.source.Failures;
+import dev.baleen.target.Committer;
+import dev.baleen.target.Ledger;
+import dev.baleen.target.Receipt;
+import dev.baleen.target.Run;
+import java.time.Duration;
+import java.util.Iterator;
+import java.util.List;
+import org.apache.flink.api.common.state.ListState;
+import org.apache.flink.api.common.state.ListStateDescriptor;
+import org.apache.flink.runtime.state.StateInitializationContext;
+import org.apache.flink.runtime.state.StateSnapshotContext;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.streaming.api.operators.TwoInputStreamOperator;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+
+/**
+ * The job's one {@link Committer}. Barriers are aligned over its inputs, so at a checkpoint it has
+ * every writer's receipt, and the mark of the last event that they cover.
+ */
+@SuppressWarnings("NullAway.Init") // Flink calls initializeState and open first.
+final class CommitOperator extends AbstractStreamOperator<Void>
+    implements TwoInputStreamOperator<Receipt, Mark, Void> {
+  private static final long serialVersionUID = 1L;
+  private static final Duration HEARTBEAT = WriterLock.LEASE.dividedBy(12);
+
+  private final Plan plan;
+  private final Run run;
+  private transient ListState<Ledger> state;
+  private transient Committer committer;
+
+  CommitOperator(Plan plan, Run run) {
+    this.plan = plan;
+    this.run = run;
+  }
+
+  @Override
+  public void initializeState(StateInitializationContext context) throws Exception {
+    state =
+        context
+            .getOperatorStateStore()
+            .getListState(new ListStateDescriptor<>("ledger", Formats.LEDGER.serializer()));
+  }
+
+  @Override
+  @SuppressWarnings("FutureReturnValueIgnored") // Flink fails the task if a timer throws.
+  public void open() throws Exception {
+    Iterator<Ledger> restored = state.get().iterator();
+    try {
+      Database database = Database.open(plan.target(), "commit");
+      // Flink closes these when it cancels the task, which ends a call that is blocked, and at its
+      // end.
+      getContainingTask().getCancelables().registerCloseable(database::close);
+      committer = new Committer(database, plan, run);
+      committer.recover(restored.hasNext() ? restored.next() : null);
+    } catch (BaleenException e) {
+      throw Failures.forFlink(e);
+    }
+    getProcessingTimeService()
+        .scheduleWithFixedDelay(
+            time -> Failures.run(committer::heartbeat), HEARTBEAT.toMillis(), HEARTBEAT.toMillis());
+  }
+
+  @Override
+  public void processElement1(StreamRecord<Receipt> receipt) {
+    committer.receive(receipt.getValue());
+  }
+
+  @Override
+  public void processElement2(StreamRecord<Mark> mark) {
+    committer.receive(mark.getValue());
+  }
+
+  @Override
+  public void snapshotState(StateSnapshotContext context) throws Exception {
+    state.update(List.of(committer.seal(context.getCheckpointId())));
+  }
+
+  @Override
+  public void notifyCheckpointComplete(long checkpoint) throws Exception {
+    super.notifyCheckpointComplete(checkpoint);
+    Failures.run(() -> committer.complete(checkpoint));
+  }
+}

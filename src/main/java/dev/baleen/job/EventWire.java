@@ -1,0 +1,184 @@
+package dev.baleen.job;
+
+import dev.baleen.model.Change;
+import dev.baleen.model.Counts;
+import dev.baleen.model.Event;
+import dev.baleen.model.Key;
+import dev.baleen.model.Mark;
+import dev.baleen.model.Reject;
+import dev.baleen.model.RejectRow;
+import dev.baleen.model.Row;
+import dev.baleen.model.Sequence;
+import dev.baleen.model.Wire;
+import dev.baleen.target.Merged;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
+
+/** The bytes of events. Keys, marks and counts are also part of stored formats. */
+final class EventWire {
+  private static final int CHANGE = 0;
+  private static final int REJECT = 1;
+  private static final int MARK = 2;
+  private static final int TRUNCATION = 0;
+  private static final int FEED_START = 1;
+
+  private EventWire() {}
+
+  static void writeKey(DataOutput out, Key key) throws IOException {
+    out.writeInt(key.target());
+    Wire.writeBytes(out, key.values().bytes());
+  }
+
+  static Key readKey(DataInput in) throws IOException {
+    return new Key(in.readInt(), Row.wrap(Wire.readBytes(in)));
+  }
+
+  static void writeEvent(DataOutput out, Event event) throws IOException {
+    if (event instanceof Change change) {
+      out.writeByte(CHANGE);
+      writeChange(out, change);
+    } else if (event instanceof Reject reject) {
+      out.writeByte(REJECT);
+      out.writeInt(reject.flow());
+      Wire.writePosition(out, reject.position());
+      Wire.writeText(out, reject.reason());
+      Wire.writeText(out, reject.raw());
+    } else {
+      out.writeByte(MARK);
+      writeMark(out, (Mark) event);
+    }
+  }
+
+  static Event readEvent(DataInput in) throws IOException {
+    return switch (in.readByte()) {
+      case CHANGE -> readChange(in);
+      case REJECT ->
+          new Reject(in.readInt(), Wire.readPosition(in), Wire.readText(in), Wire.readText(in));
+      case MARK -> readMark(in);
+      default -> throw new IOException("Unknown kind of event");
+    };
+  }
+
+  private static void writeChange(DataOutput out, Change change) throws IOException {
+    out.writeInt(change.flow());
+    writeKey(out, change.key());
+    out.writeByte(change.operation().code());
+    Wire.writeBytes(out, change.sequence().bytes());
+    Wire.writePosition(out, change.position());
+    Wire.writeBytes(out, change.row().bytes());
+    Wire.writeNullable(out, change.floor(), Wire::writePosition);
+  }
+
+  private static Change readChange(DataInput in) throws IOException {
+    return new Change(
+        in.readInt(),
+        readKey(in),
+        Change.Operation.of(in.readByte()),
+        Sequence.wrap(Wire.readBytes(in)),
+        Wire.readPosition(in),
+        Row.wrap(Wire.readBytes(in)),
+        Wire.readNullable(in, Wire::readPosition));
+  }
+
+  static void writeMark(DataOutput out, Mark mark) throws IOException {
+    out.writeBoolean(mark.phase() == Mark.Phase.STREAMING);
+    Wire.writeText(out, mark.cursor());
+    Wire.writeNullable(out, mark.sourceTime(), Wire::writeInstant);
+    Wire.writeNullable(out, mark.asOf(), Wire::writeInstant);
+    out.writeBoolean(mark.inTransaction());
+    Wire.writeNumber(out, mark.caughtUpRun());
+    Wire.writeList(out, mark.notices(), EventWire::writeNotice);
+  }
+
+  static Mark readMark(DataInput in) throws IOException {
+    return new Mark(
+        in.readBoolean() ? Mark.Phase.STREAMING : Mark.Phase.LOADING,
+        Wire.readText(in),
+        Wire.readNullable(in, Wire::readInstant),
+        Wire.readNullable(in, Wire::readInstant),
+        in.readBoolean(),
+        Wire.readNumber(in),
+        Wire.readList(in, EventWire::readNotice));
+  }
+
+  private static void writeNotice(DataOutput out, Mark.Notice notice) throws IOException {
+    out.writeInt(notice.flow());
+    if (notice instanceof Mark.Truncation truncation) {
+      out.writeByte(TRUNCATION);
+      Wire.writePosition(out, truncation.position());
+    } else {
+      out.writeByte(FEED_START);
+      Wire.writeText(out, ((Mark.FeedStart) notice).token());
+    }
+  }
+
+  private static Mark.Notice readNotice(DataInput in) throws IOException {
+    int flow = in.readInt();
+    return switch (in.readByte()) {
+      case TRUNCATION -> new Mark.Truncation(flow, Wire.readPosition(in));
+      case FEED_START -> new Mark.FeedStart(flow, Wire.readText(in));
+      default -> throw new IOException("Unknown kind of notice");
+    };
+  }
+
+  static void writeCounts(DataOutput out, Counts counts) throws IOException {
+    for (long count :
+        new long[] {
+          counts.applied(),
+          counts.stale(),
+          counts.unchanged(),
+          counts.rejected(),
+          counts.conflicts()
+        }) {
+      Wire.writeNumber(out, count);
+    }
+  }
+
+  static Counts readCounts(DataInput in) throws IOException {
+    return new Counts(
+        Wire.readNumber(in),
+        Wire.readNumber(in),
+        Wire.readNumber(in),
+        Wire.readNumber(in),
+        Wire.readNumber(in));
+  }
+
+  static void writeMerged(DataOutput out, Merged merged) throws IOException {
+    out.writeInt(merged.flow());
+    writeCounts(out, merged.counts());
+    Wire.writeNullable(out, merged.write(), EventWire::writeChange);
+    Wire.writeNullable(out, merged.reject(), EventWire::writeRejectRow);
+  }
+
+  static Merged readMerged(DataInput in) throws IOException {
+    return new Merged(
+        in.readInt(),
+        readCounts(in),
+        Wire.readNullable(in, EventWire::readChange),
+        Wire.readNullable(in, EventWire::readRejectRow));
+  }
+
+  private static void writeRejectRow(DataOutput out, RejectRow row) throws IOException {
+    Wire.writeText(out, row.kind());
+    Wire.writeText(out, row.target());
+    Wire.writeText(out, row.position());
+    Wire.writeText(out, row.reason());
+    Wire.writeNullable(out, row.key(), Wire::writeText);
+    Wire.writeNullable(out, row.sequence(), Wire::writeText);
+    Wire.writeNullable(out, row.otherPosition(), Wire::writeText);
+    Wire.writeText(out, row.raw());
+  }
+
+  private static RejectRow readRejectRow(DataInput in) throws IOException {
+    return new RejectRow(
+        Wire.readText(in),
+        Wire.readText(in),
+        Wire.readText(in),
+        Wire.readText(in),
+        Wire.readNullable(in, Wire::readText),
+        Wire.readNullable(in, Wire::readText),
+        Wire.readNullable(in, Wire::readText),
+        Wire.readText(in));
+  }
+}

@@ -1,0 +1,84 @@
+package dev.baleen.job;
+
+import dev.baleen.model.ErrorCode;
+import dev.baleen.model.Problems;
+import dev.baleen.pipeline.Pipeline;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import org.apache.flink.configuration.Configuration;
+
+/**
+ * The job's Flink configuration: defaults, then the user's options, then what the guarantees need.
+ */
+final class FlinkOptions {
+  private static final Map<String, String> DEFAULTS =
+      Map.of(
+          "state.backend.rocksdb.use-bloom-filter", "true",
+          "execution.checkpointing.incremental", "true",
+          "execution.checkpointing.externalized-checkpoint-retention", "RETAIN_ON_CANCELLATION",
+          // A checkpoint waits for the commit before it, which can hold a very large transaction.
+          "execution.checkpointing.timeout", "24 h",
+          "restart-strategy.type", "exponential-delay",
+          "restart-strategy.exponential-delay.initial-backoff", "500 ms",
+          "restart-strategy.exponential-delay.max-backoff", "30 s",
+          "restart-strategy.exponential-delay.reset-backoff-threshold", "2 min");
+
+  private static final Map<String, String> FIXED =
+      Map.of(
+          "state.backend.type", "rocksdb",
+          "execution.runtime-mode", "STREAMING",
+          "execution.checkpointing.mode", "EXACTLY_ONCE",
+          "execution.checkpointing.unaligned.enabled", "false",
+          "execution.checkpointing.max-concurrent-checkpoints", "1",
+          "pipeline.max-parallelism", Integer.toString(Graph.MAX_PARALLELISM),
+          "pipeline.generic-types", "false",
+          "pipeline.object-reuse", "true",
+          "pipeline.closure-cleaner-level", "NONE");
+
+  /** Options that the pipeline file or the command line sets in its own words. */
+  private static final Map<String, String> ELSEWHERE =
+      Map.of(
+          "execution.checkpointing.dir", "checkpoints.dir",
+          "state.checkpoints.dir", "checkpoints.dir",
+          "execution.checkpointing.interval", "checkpoints.interval",
+          "execution.state-recovery.path", "--from-savepoint",
+          "execution.savepoint.path", "--from-savepoint");
+
+  private FlinkOptions() {}
+
+  static void check(Pipeline pipeline, Problems problems) {
+    pipeline
+        .flink()
+        .forEach(
+            (key, setting) -> {
+              String value = setting.value();
+              String fault = null;
+              if (FIXED.containsKey(key) && !value.equalsIgnoreCase(FIXED.get(key))) {
+                fault = "must be " + FIXED.get(key) + " for the guarantees to hold. Remove it.";
+              } else if (ELSEWHERE.containsKey(key)) {
+                fault = "cannot be set here. Use " + ELSEWHERE.get(key) + ".";
+              } else if (key.equals("parallelism.default")
+                  && !(value.matches("[1-9]\\d{0,2}")
+                      && Integer.parseInt(value) <= Graph.MAX_PARALLELISM)) {
+                fault = "must be a whole number from 1 to " + Graph.MAX_PARALLELISM + ".";
+              }
+              if (fault != null) {
+                problems.add(ErrorCode.INVALID_VALUE, setting.place(), key + " " + fault);
+              }
+            });
+  }
+
+  /** The options of the cluster, or of the local one, outrank the defaults and nothing else. */
+  static Configuration of(
+      Pipeline pipeline, Map<String, String> cluster, String checkpoints, Duration interval) {
+    Map<String, String> options = new HashMap<>(DEFAULTS);
+    options.put("pipeline.name", "baleen " + pipeline.name());
+    options.putAll(cluster);
+    pipeline.flink().forEach((key, setting) -> options.put(key, setting.value()));
+    options.put("execution.checkpointing.dir", checkpoints);
+    options.put("execution.checkpointing.interval", interval.toMillis() + " ms");
+    options.putAll(FIXED);
+    return Configuration.fromMap(options);
+  }
+}

@@ -1,0 +1,132 @@
+package dev.baleen.job;
+
+import dev.baleen.model.Wire;
+import dev.baleen.source.Failures;
+import java.io.IOException;
+import org.apache.flink.api.common.typeutils.TypeSerializer;
+import org.apache.flink.api.common.typeutils.TypeSerializerSchemaCompatibility;
+import org.apache.flink.api.common.typeutils.TypeSerializerSnapshot;
+import org.apache.flink.core.memory.DataInputView;
+import org.apache.flink.core.memory.DataOutputView;
+import org.jspecify.annotations.Nullable;
+
+/** A {@link Format} as Flink's serializer. All values are immutable. */
+public final class FormatSerializer<T> extends TypeSerializer<T> {
+  private static final long serialVersionUID = 1L;
+
+  private final String name;
+  private transient @Nullable Format<T> format;
+
+  FormatSerializer(String name) {
+    this.name = name;
+  }
+
+  private Format<T> format() {
+    if (format == null) {
+      format = Formats.named(name);
+    }
+    return format;
+  }
+
+  @Override
+  public void serialize(T value, DataOutputView out) throws IOException {
+    format().writer().write(out, value);
+  }
+
+  @Override
+  public T deserialize(DataInputView in) throws IOException {
+    return format().reader().read(in);
+  }
+
+  @Override
+  public T deserialize(T reuse, DataInputView in) throws IOException {
+    return deserialize(in);
+  }
+
+  @Override
+  public void copy(DataInputView in, DataOutputView out) throws IOException {
+    serialize(deserialize(in), out);
+  }
+
+  @Override
+  public T copy(T value) {
+    return value;
+  }
+
+  @Override
+  public T copy(T value, T reuse) {
+    return value;
+  }
+
+  @Override
+  public boolean isImmutableType() {
+    return true;
+  }
+
+  @Override
+  public TypeSerializer<T> duplicate() {
+    return this;
+  }
+
+  @Override
+  public @Nullable T createInstance() {
+    return null;
+  }
+
+  @Override
+  public int getLength() {
+    return -1;
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof FormatSerializer<?> serializer && name.equals(serializer.name);
+  }
+
+  @Override
+  public int hashCode() {
+    return name.hashCode();
+  }
+
+  @Override
+  public TypeSerializerSnapshot<T> snapshotConfiguration() {
+    Snapshot<T> snapshot = new Snapshot<>();
+    snapshot.name = name;
+    return snapshot;
+  }
+
+  /** Savepoints hold the name of this class, so it must keep it. */
+  public static final class Snapshot<T> implements TypeSerializerSnapshot<T> {
+    private String name = "";
+
+    @Override
+    public int getCurrentVersion() {
+      return Formats.named(name).number();
+    }
+
+    @Override
+    public void writeSnapshot(DataOutputView out) throws IOException {
+      out.writeUTF(name);
+    }
+
+    @Override
+    public void readSnapshot(int version, DataInputView in, ClassLoader loader) throws IOException {
+      name = in.readUTF();
+      Failures.run(
+          () -> Wire.checkFormat("the stored " + name, version, Formats.newestNumber(name)));
+    }
+
+    @Override
+    public TypeSerializer<T> restoreSerializer() {
+      return new FormatSerializer<>(name);
+    }
+
+    @Override
+    public TypeSerializerSchemaCompatibility<T> resolveSchemaCompatibility(
+        TypeSerializerSnapshot<T> old) {
+      return old instanceof Snapshot<T> stored && stored.name.equals(name)
+          ? TypeSerializerSchemaCompatibility.compatibleAsIs()
+          : TypeSerializerSchemaCompatibility.incompatible();
+    }
+  }
+}

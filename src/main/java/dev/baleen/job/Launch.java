@@ -1,0 +1,110 @@
+package dev.baleen.job;
+
+import dev.baleen.database.Database;
+import dev.baleen.model.BaleenException;
+import dev.baleen.model.ErrorCode;
+import dev.baleen.model.Problems;
+import dev.baleen.model.Texts;
+import dev.baleen.pipeline.Pipeline;
+import dev.baleen.pipeline.Plan;
+import dev.baleen.pipeline.SourceSpec;
+import dev.baleen.source.Feed;
+import dev.baleen.target.Bookkeeping;
+import dev.baleen.target.Committer;
+import dev.baleen.target.Fitness;
+import dev.baleen.target.PipelineRow;
+import dev.baleen.target.Registry;
+import dev.baleen.target.Run;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A run that is ready to be submitted: checked, numbered, and with its tables and its slot in
+ * place.
+ *
+ * @param restore the checkpoint or savepoint to resume from
+ */
+record Launch(
+    Plan plan,
+    Run run,
+    String sourceType,
+    String handle,
+    String baseline,
+    @Nullable String restore) {
+
+  /** Where a run's state comes from. */
+  interface States {
+    /** The highest run that has left state here, or 0. */
+    long lastRun();
+
+    /** The newest state that this run, or a later one, has left. */
+    Optional<String> newestSince(long run);
+
+    /** Whether the cluster may hold a checkpoint that only the job will see. */
+    boolean mayBeHidden();
+  }
+
+  /** Checks the pipeline and prepares both databases. Warnings and steps go to the consumer. */
+  static Launch prepare(
+      Pipeline pipeline, Feed feed, RunOptions options, States states, Consumer<String> messages) {
+    Problems problems = new Problems();
+    Optional<Plan> checked = new Preflight(pipeline, feed, problems).check(options);
+    problems.warnings().forEach(warning -> messages.accept(warning.toString()));
+    problems.throwIfErrors();
+    Plan plan = checked.orElseThrow();
+    try (Database target = Database.open(plan.target(), "launch")) {
+      Registry registry = Registry.lock(target, plan.name());
+      Optional<PipelineRow> known = new Bookkeeping(target, plan.name()).pipeline();
+      String restore = options.resync() ? null : restore(plan, known, options, states);
+      boolean committed = known.filter(PipelineRow::hasCommitted).isPresent();
+      long number = registry.nextRun(states.lastRun());
+      Bookkeeping books = new Bookkeeping(target, plan.name());
+      if (options.resync() || (restore == null && !committed)) {
+        // Under the lock once more, as another run may have come and gone since the check.
+        new Fitness(target, plan, problems).check(options.resync());
+        problems.throwIfErrors();
+        registry.beginEpoch(plan, number);
+        if (pipeline.source() instanceof SourceSpec.Log) {
+          messages.accept(
+              "Creating the slot "
+                  + books.sourceHandle()
+                  + ". This waits for the source's open transactions.");
+        }
+        Feed.Start start = feed.begin(plan, books.sourceHandle());
+        registry.recordStart(start.cursor(), start.baseline(), start.expectedEvents());
+      }
+      PipelineRow row = books.pipeline().orElseThrow();
+      return new Launch(
+          plan,
+          new Run(plan.name(), row.epoch(), number),
+          Texts.lower(pipeline.source().type().name()),
+          row.sourceHandle(),
+          row.sourceBaseline(),
+          restore);
+    }
+  }
+
+  /** Refuses what is plain from here. Whether a state fits the target is the committer's to say. */
+  private static @Nullable String restore(
+      Plan plan, Optional<PipelineRow> known, RunOptions options, States states) {
+    Optional<String> state =
+        Optional.ofNullable(options.savepoint())
+            .or(() -> states.newestSince(known.map(PipelineRow::epochRun).orElse(0L)));
+    if (state.isPresent() && known.filter(row -> !row.epoch().isEmpty()).isEmpty()) {
+      throw new BaleenException(
+          ErrorCode.TARGET_BEHIND,
+          state.get(),
+          "There is state for '"
+              + plan.name()
+              + "', but the target has no record of it: it is another database, or was restored"
+              + " from a backup. Run with --resync.");
+    }
+    if (state.isEmpty()
+        && !states.mayBeHidden()
+        && known.filter(PipelineRow::hasCommitted).isPresent()) {
+      throw Committer.stateLost(plan.name(), known.get());
+    }
+    return state.orElse(null);
+  }
+}

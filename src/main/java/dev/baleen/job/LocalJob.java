@@ -1,0 +1,207 @@
+package dev.baleen.job;
+
+import dev.baleen.model.BaleenException;
+import dev.baleen.model.ErrorCode;
+import dev.baleen.pipeline.Pipeline;
+import dev.baleen.source.Feed;
+import dev.baleen.target.Run;
+import java.io.Closeable;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.function.Consumer;
+import org.apache.flink.api.common.JobID;
+import org.apache.flink.api.common.JobStatus;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.CoreOptions;
+import org.apache.flink.core.execution.SavepointFormatType;
+import org.apache.flink.runtime.executiongraph.ErrorInfo;
+import org.apache.flink.runtime.jobgraph.JobGraph;
+import org.apache.flink.runtime.jobgraph.SavepointRestoreSettings;
+import org.apache.flink.runtime.jobmaster.JobResult;
+import org.apache.flink.runtime.minicluster.MiniCluster;
+import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The job on a MiniCluster in this process. Closing it without {@link #stop} is a crash. */
+public final class LocalJob implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(LocalJob.class);
+
+  /** A finite run ends at a checkpoint, so it does not wait out a long interval. */
+  private static final Duration LONGEST_FINITE_INTERVAL = Duration.ofSeconds(5);
+
+  private final StateDirectory states;
+  private final Closeable lock;
+  private final Launch launch;
+  private final MiniCluster cluster;
+  private final JobID id;
+  private final CompletableFuture<JobResult> result;
+  private boolean superseded;
+
+  private LocalJob(
+      StateDirectory states, Closeable lock, Launch launch, MiniCluster cluster, JobID id) {
+    this.states = states;
+    this.lock = lock;
+    this.launch = launch;
+    this.cluster = cluster;
+    this.id = id;
+    result = cluster.requestJobResult(id);
+  }
+
+  /** Checks the pipeline, and starts it from its newest state. */
+  public static LocalJob start(Pipeline pipeline, RunOptions options, Consumer<String> messages) {
+    StateDirectory states = StateDirectory.of(pipeline);
+    Closeable lock = states.lock();
+    MiniCluster cluster = null;
+    try (Feed feed = Feed.of(pipeline)) {
+      Launch launch = Launch.prepare(pipeline, feed, options, states, messages);
+      Configuration configuration = configuration(pipeline, options, states, launch);
+      StreamExecutionEnvironment environment = new StreamExecutionEnvironment(configuration);
+      Graph.build(environment, launch, feed, options.untilCaughtUp());
+      JobGraph graph = environment.getStreamGraph().getJobGraph();
+      if (launch.restore() != null) {
+        graph.setSavepointRestoreSettings(
+            SavepointRestoreSettings.forPath(launch.restore(), false));
+      }
+      cluster =
+          new MiniCluster(
+              new MiniClusterConfiguration.Builder()
+                  .setConfiguration(configuration)
+                  .setCommonBindAddress("127.0.0.1")
+                  .setNumTaskManagers(1)
+                  .setNumSlotsPerTaskManager(configuration.get(CoreOptions.DEFAULT_PARALLELISM))
+                  .build());
+      cluster.start();
+      return new LocalJob(states, lock, launch, cluster, cluster.submitJob(graph).get().getJobID());
+    } catch (Exception e) {
+      org.apache.flink.util.IOUtils.closeAllQuietly(cluster, lock);
+      throw JobFailures.explain(e, pipeline.name(), null);
+    }
+  }
+
+  private static Configuration configuration(
+      Pipeline pipeline, RunOptions options, StateDirectory states, Launch launch) {
+    Map<String, String> local = new HashMap<>();
+    int cores = Runtime.getRuntime().availableProcessors();
+    local.put("parallelism.default", Integer.toString(Math.max(1, Math.min(4, cores / 2))));
+    local.put("taskmanager.memory.managed.size", "256m");
+    local.put("io.tmp.dirs", states.scratch().toString());
+    local.put("web.tmpdir", states.scratch().toString());
+    local.put("rest.bind-port", "0");
+    local.put("classloader.check-leaked-classloader", "false");
+    // Both ends are in this process, so a pause of it is no failure.
+    local.put("heartbeat.timeout", "24 h");
+    local.put("pekko.ask.timeout", "10 min");
+    if (options.untilCaughtUp()) {
+      local.put("restart-strategy.exponential-delay.attempts-before-reset-backoff", "10");
+    }
+    Duration interval = pipeline.checkpointInterval();
+    if (options.untilCaughtUp() && interval.compareTo(LONGEST_FINITE_INTERVAL) > 0) {
+      interval = LONGEST_FINITE_INTERVAL;
+    }
+    Configuration configuration =
+        FlinkOptions.of(pipeline, local, uri(states.folder(launch.run().number())), interval);
+    for (String key :
+        List.of(
+            "rest.address",
+            "rest.bind-address",
+            "jobmanager.rpc.address",
+            "jobmanager.bind-host",
+            "taskmanager.host",
+            "taskmanager.bind-host")) {
+      configuration.setString(key, "127.0.0.1");
+    }
+    return configuration;
+  }
+
+  /** Flink does not decode the escapes in a URI. */
+  private static String uri(Path folder) {
+    return "file://" + folder.toAbsolutePath();
+  }
+
+  public Run run() {
+    return launch.run();
+  }
+
+  /** Throws the reason if the job has ended. Call it now and then: it also removes old state. */
+  public void check() {
+    if (result.isDone()) {
+      Throwable cause =
+          result
+              .join()
+              .getSerializedThrowable()
+              .map(failure -> failure.deserializeError(getClass().getClassLoader()))
+              .orElse(null);
+      throw JobFailures.explain(
+          cause == null ? new IllegalStateException("The job was cancelled") : cause,
+          launch.plan().name(),
+          launch.restore());
+    }
+    superseded = superseded || states.supersede(run().number());
+  }
+
+  /** Why the job last restarted, if it has. */
+  public Optional<String> lastRestart() {
+    ErrorInfo failure = cluster.getArchivedExecutionGraph(id).join().getFailureInfo();
+    return Optional.ofNullable(failure)
+        .map(info -> info.getException().deserializeError(getClass().getClassLoader()))
+        .map(
+            cause ->
+                JobFailures.explain(cause, launch.plan().name(), launch.restore()).getMessage());
+  }
+
+  /** Takes a checkpoint now, unless the job cannot. */
+  public CompletableFuture<Boolean> checkpoint() {
+    return cluster.triggerCheckpoint(id).handle((path, failure) -> failure == null);
+  }
+
+  /** Takes a savepoint in that folder, and goes on. */
+  public Path savepoint(Path folder) {
+    String path =
+        cluster.triggerSavepoint(id, uri(folder), false, SavepointFormatType.NATIVE).join();
+    return StateDirectory.localPath(path).orElseThrow();
+  }
+
+  /**
+   * Commits what has been read, and ends the job with a savepoint: Flink discards the checkpoints
+   * of a job that finishes. A job that is not running is left at its last checkpoint.
+   */
+  public Optional<Path> stop() {
+    check();
+    try {
+      if (cluster.getJobStatus(id).get() != JobStatus.RUNNING) {
+        return Optional.empty();
+      }
+      String path =
+          cluster
+              .stopWithSavepoint(
+                  id, uri(states.folder(run().number())), false, SavepointFormatType.NATIVE)
+              .get();
+      states.supersede(run().number());
+      return StateDirectory.localPath(path);
+    } catch (ExecutionException e) {
+      LOG.warn("No savepoint was taken", e);
+      check();
+      Optional<BaleenException> cause = BaleenException.within(e);
+      if (cause.isPresent() && cause.get().code().severity() != ErrorCode.Severity.PASSING) {
+        throw cause.get();
+      }
+      return Optional.empty();
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      return Optional.empty();
+    }
+  }
+
+  @Override
+  public void close() {
+    org.apache.flink.util.IOUtils.closeAllQuietly(cluster, lock);
+  }
+}

@@ -1,0 +1,54 @@
+package dev.baleen.job;
+
+import dev.baleen.model.BaleenException;
+import dev.baleen.model.Change;
+import dev.baleen.model.ErrorCode;
+import dev.baleen.model.Position;
+import dev.baleen.model.Reject;
+import dev.baleen.model.RejectRow;
+import dev.baleen.pipeline.Decoder;
+import dev.baleen.pipeline.Flow;
+import dev.baleen.pipeline.FlowSpec;
+
+/** Words bad events and conflicts for {@code baleen.rejects}. */
+final class Rejects {
+  private Rejects() {}
+
+  static RejectRow badEvent(Flow flow, Reject reject) {
+    return new RejectRow(
+        RejectRow.BAD_EVENT,
+        flow.target().name().toString(),
+        reject.position().toString(),
+        reject.reason(),
+        null,
+        null,
+        null,
+        reject.raw());
+  }
+
+  /** Applies {@code on_tie}: stops the job, or returns the record of the conflict. */
+  static RejectRow conflict(Flow flow, Change change, Position rival) {
+    String key = flow.target().describe(change.key().values());
+    String sequence = flow.describeSequence(change.row());
+    if (flow.onTie() == FlowSpec.OnTie.FAIL) {
+      throw new BaleenException(
+          ErrorCode.CONFLICT,
+          change.position().toString(),
+          ("This event and the one at %s have the key %s and the sequence %s, but different"
+               + " content. Correct the feed, add a column to sequence_by that tells them apart, or"
+               + " set on_tie: record.")
+              .formatted(rival, key, sequence));
+    }
+    boolean wins = !change.position().isBefore(rival);
+    return new RejectRow(
+        RejectRow.CONFLICT,
+        flow.target().name().toString(),
+        (wins ? change.position() : rival).toString(),
+        "Two events have the same key and sequence, but different content. The one at the later"
+            + " position won.",
+        key,
+        sequence,
+        (wins ? rival : change.position()).toString(),
+        new Decoder(flow).describe(change.row()));
+  }
+}

@@ -1,0 +1,100 @@
+package dev.baleen.job;
+
+import dev.baleen.database.Batch;
+import dev.baleen.merge.Newest;
+import dev.baleen.model.Digest;
+import dev.baleen.model.Sequence;
+import dev.baleen.model.Wire;
+import dev.baleen.target.Ledger;
+import dev.baleen.target.Pending;
+import dev.baleen.target.Receipt;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
+import java.util.Set;
+
+/** The bytes of the merge's and the committer's state. */
+final class StateWire {
+  private StateWire() {}
+
+  static void writeNewest(DataOutput out, Newest newest) throws IOException {
+    Wire.writeBytes(out, newest.sequence().bytes());
+    Wire.writePosition(out, newest.position());
+    Wire.writeNullable(out, newest.content(), StateWire::writeDigest);
+  }
+
+  static Newest readNewest(DataInput in) throws IOException {
+    return new Newest(
+        Sequence.wrap(Wire.readBytes(in)),
+        Wire.readPosition(in),
+        Wire.readNullable(in, StateWire::readDigest));
+  }
+
+  private static void writeDigest(DataOutput out, Digest digest) throws IOException {
+    out.writeLong(digest.high());
+    out.writeLong(digest.low());
+  }
+
+  private static Digest readDigest(DataInput in) throws IOException {
+    return new Digest(in.readLong(), in.readLong());
+  }
+
+  static void writeLedger(DataOutput out, Ledger ledger) throws IOException {
+    Wire.writeText(out, ledger.epoch());
+    Wire.writeText(out, ledger.fingerprint());
+    Wire.writeText(out, ledger.head());
+    Wire.writeNumber(out, ledger.step());
+    Wire.writeList(out, ledger.pending(), StateWire::writePending);
+  }
+
+  static Ledger readLedger(DataInput in) throws IOException {
+    return new Ledger(
+        Wire.readText(in),
+        Wire.readText(in),
+        Wire.readText(in),
+        Wire.readNumber(in),
+        Wire.readList(in, StateWire::readPending));
+  }
+
+  private static void writePending(DataOutput out, Pending pending) throws IOException {
+    Wire.writeNumber(out, pending.checkpoint());
+    Wire.writeText(out, pending.id());
+    Wire.writeList(out, pending.receipts(), StateWire::writeReceipt);
+    EventWire.writeMark(out, pending.mark());
+    out.writeBoolean(pending.marked());
+  }
+
+  private static Pending readPending(DataInput in) throws IOException {
+    return new Pending(
+        Wire.readNumber(in),
+        Wire.readText(in),
+        Wire.readList(in, StateWire::readReceipt),
+        EventWire.readMark(in),
+        in.readBoolean());
+  }
+
+  static void writeReceipt(DataOutput out, Receipt receipt) throws IOException {
+    out.writeInt(receipt.batch().writer());
+    out.writeInt(receipt.batch().interval());
+    Wire.writeById(out, receipt.counts(), EventWire::writeCounts);
+    Wire.writeById(out, receipt.tables(), StateWire::writeRows);
+    Wire.writeNumber(out, receipt.rejects());
+  }
+
+  static Receipt readReceipt(DataInput in) throws IOException {
+    return new Receipt(
+        new Batch(in.readInt(), in.readInt()),
+        Wire.readById(in, EventWire::readCounts),
+        Wire.readById(in, StateWire::readRows),
+        Wire.readNumber(in));
+  }
+
+  private static void writeRows(DataOutput out, Receipt.Rows rows) throws IOException {
+    Wire.writeNumber(out, rows.count());
+    Wire.writeList(out, rows.kept(), DataOutput::writeInt);
+  }
+
+  private static Receipt.Rows readRows(DataInput in) throws IOException {
+    return new Receipt.Rows(Wire.readNumber(in), Set.copyOf(Wire.readList(in, DataInput::readInt)));
+  }
+}

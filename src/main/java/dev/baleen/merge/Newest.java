@@ -1,0 +1,13 @@
+package dev.baleen.merge;
+
+import dev.baleen.model.Digest;
+import dev.baleen.model.Position;
+import dev.baleen.model.Sequence;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that SCD1 remembers about a key: its newest event.
+ *
+ * @param content the digest of the business columns, or null for a delete
+ */
+public record Newest(Sequence sequence, Position position, @Nullable Digest content) {}

@@ -1,0 +1,39 @@
+package dev.baleen.model;
+
+import java.io.Serializable;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A column of a source or a target.
+ *
+ * @param collation as SQL spells it, unless it is the default
+ */
+public record Column(String name, ColumnType type, @Nullable String collation, Set<Trait> traits)
+    implements Serializable {
+
+  /** What a catalog says about a column besides its type. */
+  public enum Trait {
+    NOT_NULL,
+    HAS_DEFAULT,
+    /** Computed from other columns: absent from the log, and not writable. */
+    GENERATED,
+    /** Can be inserted, but not updated. */
+    ALWAYS_IDENTITY,
+    /** Different texts can be equal, as under a collation that ignores case. */
+    LOOSE_EQUALITY
+  }
+
+  public static Column of(String name, ColumnType type) {
+    return new Column(name, type, null, Set.of());
+  }
+
+  public static List<String> names(List<Column> columns) {
+    return columns.stream().map(Column::name).toList();
+  }
+
+  public boolean is(Trait trait) {
+    return traits.contains(trait);
+  }
+}

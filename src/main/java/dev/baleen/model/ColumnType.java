@@ -1,0 +1,76 @@
+package dev.baleen.model;
+
+import java.io.Serializable;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A column's type. Values of every type travel as canonical text: what PostgreSQL prints in ISO
+ * style and UTC. So no value passes through a Java type, zone or locale that could change it.
+ *
+ * @param sql the type as SQL spells it, with length or precision
+ * @param base the same without them
+ * @param precision bits of an integer or float, digits of a decimal, characters of a text, or
+ *     fractional digits of a time; {@link #UNLIMITED} if there is no bound
+ * @param custom the type, or an array's element type, if the database does not ship it
+ */
+public record ColumnType(
+    Kind kind, String sql, String base, int precision, int scale, @Nullable Custom custom)
+    implements Serializable {
+
+  public static final int UNLIMITED = -1;
+  public static final int MICROSECONDS = 6;
+
+  /** The families whose values Baleen can read, compare and check. */
+  public enum Kind {
+    BOOLEAN,
+    INTEGER,
+    DECIMAL,
+    FLOAT,
+    TEXT,
+    PADDED_TEXT,
+    DATE,
+    TIME,
+    TIMESTAMP,
+    TIMESTAMPTZ,
+    UUID,
+    JSON,
+    BYTES,
+    ENUM,
+    /** Carried as it is, into a column of the same type. */
+    OPAQUE,
+    /** Its text means something else in another database. */
+    UNSUPPORTED;
+
+    public boolean isExactNumber() {
+      return this == INTEGER || this == DECIMAL;
+    }
+
+    public boolean isText() {
+      return this == TEXT || this == PADDED_TEXT || this == ENUM;
+    }
+
+    /** Whether {@link Sequence} can order its values. */
+    public boolean isOrdered() {
+      return this != JSON && this != ENUM && this != OPAQUE && this != UNSUPPORTED;
+    }
+  }
+
+  /**
+   * A type that a user or an extension has defined.
+   *
+   * @param labels an enum's labels; empty for other types
+   * @param definition equal in two databases only if they read the same text as the same value
+   */
+  public record Custom(TableName name, List<String> labels, String definition)
+      implements Serializable {}
+
+  public static ColumnType of(Kind kind, String name, int precision) {
+    return new ColumnType(kind, name, name, precision, 0, null);
+  }
+
+  @Override
+  public String toString() {
+    return sql;
+  }
+}

@@ -1,0 +1,4 @@
+package dev.baleen.model;
+
+/** What a source emits. */
+public sealed interface Event permits Change, Reject, Mark {}

@@ -1,0 +1,18 @@
+package dev.baleen.model;
+
+import org.jspecify.annotations.Nullable;
+
+/** One key of one target table: what the stream is partitioned and the state is stored by. */
+public record Key(int target, Row values) {
+
+  /** Decides which subtask owns the key's state, so it must never change. */
+  @Override
+  public int hashCode() {
+    return 31 * target + values.hashCode();
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Key key && target == key.target && values.equals(key.values);
+  }
+}

@@ -1,0 +1,51 @@
+package dev.baleen.model;
+
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How far the source has come. It follows the events that it covers, so the last mark before a
+ * checkpoint says what that checkpoint holds.
+ *
+ * @param cursor the position after the last whole transaction, for people and for the source
+ * @param sourceTime when the source committed its newest change so far
+ * @param asOf the source held nothing newer at this time
+ * @param inTransaction whether a source transaction is only partly emitted
+ * @param caughtUpRun the run whose starting backlog has been emitted in full, or 0
+ * @param notices what has happened to flows since the previous mark
+ */
+public record Mark(
+    Phase phase,
+    String cursor,
+    @Nullable Instant sourceTime,
+    @Nullable Instant asOf,
+    boolean inTransaction,
+    long caughtUpRun,
+    List<Notice> notices)
+    implements Event {
+
+  /** What holds until the source has sent a mark. */
+  public static final Mark START = new Mark(Phase.LOADING, "", null, null, false, 0, List.of());
+
+  /** While loading, a row may still move backwards. */
+  public enum Phase {
+    LOADING,
+    STREAMING
+  }
+
+  /** Something that concerns a whole flow. */
+  public sealed interface Notice {
+    int flow();
+  }
+
+  /** The flow's source table was emptied at this position. */
+  public record Truncation(int flow, Position position) implements Notice {}
+
+  /** What the source needs in order to tell later whether the feed can be replayed in full. */
+  public record FeedStart(int flow, String token) implements Notice {}
+
+  public Mark withNotices(List<Notice> replacement) {
+    return new Mark(phase, cursor, sourceTime, asOf, inTransaction, caughtUpRun, replacement);
+  }
+}

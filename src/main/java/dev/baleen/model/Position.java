@@ -1,0 +1,82 @@
+package dev.baleen.model;
+
+import java.util.Comparator;
+import java.util.Locale;
+
+/**
+ * Where an event stands in its feed. Positions order the events of a source that has an order of
+ * its own, and break ties for the others.
+ *
+ * @param origin the file's name; empty for a database
+ * @param major the transaction's commit position, or the line
+ * @param minor the place inside the transaction
+ */
+public record Position(Kind kind, String origin, long major, long minor)
+    implements Comparable<Position> {
+
+  /** All rows of a first load share one position, below the whole log. */
+  public static final Position LOAD = new Position(Kind.LOAD, "", 0, 0);
+
+  private static final Comparator<Position> ORDER =
+      Comparator.<Position>comparingInt(position -> position.kind.code)
+          .thenComparing(Position::origin)
+          .thenComparingLong(Position::major)
+          .thenComparingLong(Position::minor);
+
+  /** The codes are stored, and rank the kinds. */
+  public enum Kind {
+    LOAD(0),
+    LOG(1),
+    FILE(2);
+
+    private final int code;
+
+    Kind(int code) {
+      this.code = code;
+    }
+
+    public int code() {
+      return code;
+    }
+
+    public static Kind of(int code) {
+      for (Kind candidate : values()) {
+        if (candidate.code == code) {
+          return candidate;
+        }
+      }
+      throw new IllegalArgumentException("Unknown code " + code);
+    }
+  }
+
+  public static Position inLog(long commit, long place) {
+    return new Position(Kind.LOG, "", commit, place);
+  }
+
+  public static Position inFile(String name, long line) {
+    return new Position(Kind.FILE, name, line, 0);
+  }
+
+  /** A log position as PostgreSQL prints it. */
+  public static String logText(long position) {
+    return String.format(Locale.ROOT, "%X/%X", position >>> 32, position & 0xFFFFFFFFL);
+  }
+
+  public boolean isBefore(Position other) {
+    return compareTo(other) < 0;
+  }
+
+  @Override
+  public int compareTo(Position other) {
+    return ORDER.compare(this, other);
+  }
+
+  @Override
+  public String toString() {
+    return switch (kind) {
+      case LOAD -> "first load";
+      case LOG -> "log " + logText(major) + " #" + minor;
+      case FILE -> origin + ":" + major;
+    };
+  }
+}

@@ -1,0 +1,211 @@
+package dev.baleen.model;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Values as canonical UTF-8 text, in one byte array that goes unchanged from decoding to staging.
+ *
+ * <p>The array holds the width, then a header and the bytes of each value. Widths and headers are
+ * variable-length integers; a header is 0 for NULL, 1 for a kept value, and otherwise the length
+ * plus 2. Keys are stored in this form, so it is part of the state format.
+ *
+ * <p>A <em>kept</em> value is one that the log left out, because it is large and did not change.
+ */
+public final class Row {
+  private static final int NULL = 0;
+  private static final int KEPT = 1;
+  private static final int PRESENT = 2;
+
+  private final byte[] bytes;
+
+  /** For each value, where its bytes start and then its header. */
+  private final int[] index;
+
+  private Row(byte[] bytes, int[] index) {
+    this.bytes = bytes;
+    this.index = index;
+  }
+
+  public static Row of(@Nullable String... values) {
+    Builder row = new Builder(values.length);
+    for (String value : values) {
+      row.add(value);
+    }
+    return row.build();
+  }
+
+  /** Takes over an array that {@link #bytes} returned. */
+  public static Row wrap(byte[] bytes) {
+    ByteBuffer in = ByteBuffer.wrap(bytes);
+    int[] index = new int[2 * readNumber(in)];
+    for (int i = 0; i < index.length; i += 2) {
+      index[i + 1] = readNumber(in);
+      index[i] = in.position();
+      in.position(index[i] + Math.max(0, index[i + 1] - PRESENT));
+    }
+    return new Row(bytes, index);
+  }
+
+  private static int readNumber(ByteBuffer in) {
+    int number = 0;
+    for (int shift = 0; ; shift += 7) {
+      byte next = in.get();
+      number |= (next & 0x7F) << shift;
+      if (next >= 0) {
+        return number;
+      }
+    }
+  }
+
+  /** The row's own array, not a copy. */
+  public byte[] bytes() {
+    return bytes;
+  }
+
+  public int width() {
+    return index.length / 2;
+  }
+
+  public boolean isNull(int column) {
+    return header(column) == NULL;
+  }
+
+  public boolean isKept(int column) {
+    return header(column) == KEPT;
+  }
+
+  public boolean isPresent(int column) {
+    return header(column) >= PRESENT;
+  }
+
+  public boolean hasKept() {
+    for (int column = 0; column < width(); column++) {
+      if (isKept(column)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  public int offset(int column) {
+    return index[2 * column];
+  }
+
+  public int length(int column) {
+    return Math.max(0, header(column) - PRESENT);
+  }
+
+  int header(int column) {
+    return index[2 * column + 1];
+  }
+
+  /** The value, or null if it is NULL or kept. */
+  public @Nullable String text(int column) {
+    return isPresent(column) ? new String(bytes, offset(column), length(column), UTF_8) : null;
+  }
+
+  public Row project(int[] columns) {
+    Builder row = new Builder(columns.length);
+    for (int column : columns) {
+      row.add(this, column);
+    }
+    return row.build();
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Row row && Arrays.equals(bytes, row.bytes);
+  }
+
+  @Override
+  public int hashCode() {
+    return Arrays.hashCode(bytes);
+  }
+
+  @Override
+  public String toString() {
+    return IntStream.range(0, width())
+        .mapToObj(column -> isKept(column) ? "unchanged" : Texts.show(text(column)))
+        .collect(joining(", ", "(", ")"));
+  }
+
+  /** Takes exactly as many values as the width that it was given. */
+  public static final class Builder {
+    private final int[] index;
+    private byte[] bytes;
+    private int size;
+    private int filled;
+
+    public Builder(int width) {
+      this(width, 16 * width);
+    }
+
+    public Builder(int width, int expectedBytes) {
+      index = new int[2 * width];
+      bytes = new byte[expectedBytes + 8];
+      writeNumber(width);
+    }
+
+    public void add(@Nullable String value) {
+      if (value == null) {
+        begin(NULL);
+      } else {
+        byte[] encoded = value.getBytes(UTF_8);
+        add(encoded, 0, encoded.length);
+      }
+    }
+
+    public void add(Row from, int column) {
+      if (from.isPresent(column)) {
+        add(from.bytes, from.offset(column), from.length(column));
+      } else {
+        begin(from.header(column));
+      }
+    }
+
+    public void add(byte[] from, int offset, int length) {
+      begin(length + PRESENT);
+      System.arraycopy(from, offset, bytes, size, length);
+      size += length;
+    }
+
+    public void addNull() {
+      begin(NULL);
+    }
+
+    public void addKept() {
+      begin(KEPT);
+    }
+
+    public Row build() {
+      if (filled != index.length) {
+        throw new IllegalStateException("A row lacks values");
+      }
+      return new Row(Arrays.copyOf(bytes, size), index);
+    }
+
+    private void begin(int header) {
+      int needed = size + header + 5;
+      if (needed > bytes.length) {
+        bytes = Arrays.copyOf(bytes, Math.max(needed, 2 * bytes.length));
+      }
+      writeNumber(header);
+      index[filled++] = size;
+      index[filled++] = header;
+    }
+
+    private void writeNumber(int number) {
+      int rest = number;
+      for (; rest >= 0x80; rest >>>= 7) {
+        bytes[size++] = (byte) (rest | 0x80);
+      }
+      bytes[size++] = (byte) rest;
+    }
+  }
+}

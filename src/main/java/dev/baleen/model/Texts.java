@@ -1,0 +1,72 @@
+package dev.baleen.model;
+
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.Locale;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Puts users' text into messages. */
+public final class Texts {
+  private static final int SHOWN_LENGTH = 80;
+
+  private Texts() {}
+
+  /** A value as it appears in a message: quoted, shortened, and safe for a terminal. */
+  public static String show(@Nullable String value) {
+    return value == null ? "NULL" : "'" + printable(shorten(value, SHOWN_LENGTH)) + "'";
+  }
+
+  public static String shorten(String text, int length) {
+    if (text.length() <= length) {
+      return text;
+    }
+    int end = Character.isHighSurrogate(text.charAt(length - 1)) ? length - 1 : length;
+    return text.substring(0, end) + "...";
+  }
+
+  /** Spells out control characters and unpaired surrogates. */
+  public static String printable(String text) {
+    StringBuilder out = new StringBuilder(text.length());
+    text.codePoints()
+        .forEach(
+            point -> {
+              if (Character.isISOControl(point)
+                  || Character.getType(point) == Character.SURROGATE) {
+                out.append(String.format(Locale.ROOT, "\\u%04X", point));
+              } else {
+                out.appendCodePoint(point);
+              }
+            });
+    return out.toString();
+  }
+
+  public static String count(long number) {
+    return String.format(Locale.ROOT, "%,d", number);
+  }
+
+  public static String lower(String text) {
+    return text.toLowerCase(Locale.ROOT);
+  }
+
+  /** The candidate that the fewest edits turn the text into. */
+  public static String nearest(String text, Collection<String> candidates) {
+    String wanted = lower(shorten(text, SHOWN_LENGTH));
+    return Collections.min(
+        candidates, Comparator.comparingInt(candidate -> distance(wanted, lower(candidate))));
+  }
+
+  private static int distance(String from, String to) {
+    int[] costs = IntStream.rangeClosed(0, to.length()).toArray();
+    for (int i = 0; i < from.length(); i++) {
+      int diagonal = costs[0]++;
+      for (int j = 0; j < to.length(); j++) {
+        int replaced = diagonal + (from.charAt(i) == to.charAt(j) ? 0 : 2);
+        diagonal = costs[j + 1];
+        costs[j + 1] = Math.min(replaced, Math.min(costs[j], costs[j + 1]) + 1);
+      }
+    }
+    return costs[to.length()];
+  }
+}

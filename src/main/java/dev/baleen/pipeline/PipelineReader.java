@@ -1,0 +1,203 @@
+package dev.baleen.pipeline;
+
+import dev.baleen.model.BaleenException;
+import dev.baleen.model.Endpoint;
+import dev.baleen.model.Problems;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.time.DateTimeException;
+import java.time.Duration;
+import java.time.ZoneId;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+
+/** Reads the top of a pipeline file, and reports all of the file's problems together. */
+final class PipelineReader {
+  private static final Duration DEFAULT_INTERVAL = Duration.ofSeconds(1);
+  private static final Duration SHORTEST_INTERVAL = Duration.ofMillis(10);
+  private static final Duration DEFAULT_RETAIN = Duration.ofDays(7);
+  private static final int DEFAULT_CHUNK_ROWS = 100_000;
+  private static final int MAX_PASSWORD_BYTES = 1 << 16;
+
+  private final Setting.Context context;
+  private final Path directory;
+
+  PipelineReader(Path file, Map<String, String> environment) {
+    context = new Setting.Context(file, environment, new Problems(), new TreeSet<>());
+    directory = Objects.requireNonNullElse(file.toAbsolutePath().normalize().getParent(), file);
+  }
+
+  /** The keys that were valid somewhere in the file. */
+  Set<String> validKeys() {
+    return context.keys();
+  }
+
+  Pipeline read() {
+    Optional<Section> top =
+        new Setting("The pipeline", YamlFile.read(context.file()), context).section();
+    context.problems().throwIfErrors();
+    return read(top.orElseThrow());
+  }
+
+  private Pipeline read(Section top) {
+    Optional<String> name = top.required("name").flatMap(PipelineReader::name);
+    Optional<ZoneId> zone = top.optional("zone").flatMap(PipelineReader::zone);
+    Optional<SourceSpec> source =
+        top.required("source").flatMap(Setting::section).flatMap(this::source);
+    Optional<Section> targetSection = top.required("target").flatMap(Setting::section);
+    Optional<Endpoint> target = targetSection.flatMap(this::endpoint);
+    List<FlowSpec> flows =
+        top.required("flows")
+            .map(list -> FlowReader.read(list, source.orElse(null)))
+            .orElse(List.of());
+    Optional<Section> checkpoints = top.optional("checkpoints").flatMap(Setting::section);
+    Optional<Located<String>> dir =
+        checkpoints.flatMap(section -> section.optional("dir")).flatMap(Setting::locatedText);
+    Optional<Duration> interval =
+        checkpoints
+            .flatMap(section -> section.optional("interval"))
+            .flatMap(PipelineReader::interval);
+    Optional<Section> history = top.optional("history").flatMap(Setting::section);
+    Duration retain =
+        history
+            .flatMap(section -> section.optional("retain"))
+            .flatMap(PipelineReader::retain)
+            .orElse(DEFAULT_RETAIN);
+    Map<String, Located<String>> flink = new LinkedHashMap<>();
+    for (Setting option :
+        top.optional("flink").flatMap(Setting::section).map(Section::all).orElse(List.of())) {
+      option.locatedText().ifPresent(value -> flink.put(option.key(), value));
+    }
+    Stream.of(Optional.of(top), targetSection, checkpoints, history)
+        .flatMap(Optional::stream)
+        .forEach(Section::rejectUnknownKeys);
+    context.problems().throwIfErrors();
+    return new Pipeline(
+        context.file(),
+        directory,
+        name.orElseThrow(),
+        zone.orElse(ZoneId.of("UTC")),
+        source.orElseThrow(),
+        target.orElseThrow(),
+        flows,
+        dir.orElse(null),
+        interval.orElse(DEFAULT_INTERVAL),
+        retain.isZero() ? null : retain,
+        flink);
+  }
+
+  private static Optional<String> name(Setting setting) {
+    return setting.parse(
+        "at most 63 letters, digits, - and _, starting with a letter or digit",
+        text -> Optional.of(text).filter(name -> name.matches("[A-Za-z0-9][\\w-]{0,62}")));
+  }
+
+  private static Optional<ZoneId> zone(Setting setting) {
+    return setting.parse(
+        "a zone such as UTC or America/Sao_Paulo",
+        text -> {
+          try {
+            return Optional.of(ZoneId.of(text));
+          } catch (DateTimeException e) {
+            return Optional.empty();
+          }
+        });
+  }
+
+  private static Optional<Duration> interval(Setting setting) {
+    return setting
+        .duration()
+        .flatMap(
+            interval ->
+                interval.compareTo(SHORTEST_INTERVAL) < 0
+                    ? setting.invalid("must be at least 10ms.")
+                    : Optional.of(interval));
+  }
+
+  private static Optional<Duration> retain(Setting setting) {
+    return setting.parse(
+        "off, or a duration such as 35d",
+        text -> text.equalsIgnoreCase("off") ? Optional.of(Duration.ZERO) : Setting.duration(text));
+  }
+
+  private Optional<SourceSpec> source(Section section) {
+    Optional<SourceSpec.Type> type =
+        section.required("type").flatMap(setting -> setting.choice(SourceSpec.Type.class));
+    if (type.isEmpty()) {
+      return Optional.empty();
+    }
+    SourceSpec source =
+        switch (type.get()) {
+          case POSTGRES -> log(type.get(), section);
+          case FILES -> folder(section);
+        };
+    section.rejectUnknownKeys();
+    return Optional.of(source);
+  }
+
+  /** After an error the result only tells the flows' reader which keys are valid. */
+  private SourceSpec log(SourceSpec.Type type, Section section) {
+    return new SourceSpec.Log(
+        type,
+        endpoint(section).orElse(new Endpoint("", null, null)),
+        section
+            .optional("chunk_rows")
+            .flatMap(setting -> setting.number(1, 100_000_000))
+            .orElse(DEFAULT_CHUNK_ROWS));
+  }
+
+  private static SourceSpec folder(Section section) {
+    return new SourceSpec.Folder(
+        section
+            .optional("format")
+            .flatMap(setting -> setting.choice(SourceSpec.Folder.Format.class))
+            .orElse(SourceSpec.Folder.Format.JSONL));
+  }
+
+  private Optional<Endpoint> endpoint(Section section) {
+    Optional<String> url = section.required("url").flatMap(PipelineReader::url);
+    String user = section.optional("user").flatMap(Setting::text).orElse(null);
+    section.exclusive("password", "password_file");
+    String password =
+        section
+            .optional("password_file")
+            .flatMap(this::passwordFile)
+            .or(() -> section.optional("password").flatMap(Setting::text))
+            .orElse(null);
+    return url.map(text -> new Endpoint(text, user, password));
+  }
+
+  /** The URL can hold a password, so the message does not repeat it. */
+  private static Optional<String> url(Setting setting) {
+    return setting
+        .text()
+        .flatMap(
+            url ->
+                url.startsWith("jdbc:postgresql:")
+                        && !url.replaceFirst("(?s)\\?.*", "").contains("@")
+                    ? Optional.of(url)
+                    : setting.invalid(
+                        "must have the form jdbc:postgresql://host:5432/database, with user and"
+                            + " password as keys of their own."));
+  }
+
+  private Optional<String> passwordFile(Setting setting) {
+    try {
+      return setting
+          .text()
+          .map(path -> TextFile.read(directory.resolve(path), MAX_PASSWORD_BYTES))
+          .map(text -> text.replaceFirst("[\\r\\n]+\\z", ""));
+    } catch (BaleenException e) {
+      return setting.invalid(
+          "cannot be read. " + e.problems().get(0).place() + ": " + e.problems().get(0).message());
+    } catch (InvalidPathException e) {
+      return setting.invalid("is not a path. Correct it.");
+    }
+  }
+}

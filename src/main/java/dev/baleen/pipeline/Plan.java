@@ -1,0 +1,44 @@
+package dev.baleen.pipeline;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.baleen.model.Digest;
+import dev.baleen.model.Endpoint;
+import dev.baleen.model.Target;
+import java.io.Serializable;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+
+/** A pipeline that has passed its checks: all that the job needs. */
+public record Plan(String name, ZoneId zone, Endpoint target, List<Flow> flows)
+    implements Serializable {
+
+  public List<Target> targets() {
+    return flows.stream().map(Flow::target).distinct().toList();
+  }
+
+  /** Something for each flow, by the flow's id. */
+  public <T> Map<Integer, T> byFlow(Function<Flow, T> value) {
+    return flows.stream().collect(Collectors.toMap(Flow::id, value));
+  }
+
+  /** Changes whenever existing state would no longer mean the same. */
+  public String fingerprint() {
+    return flows.stream()
+        .map(flow -> flow.id() + ":" + Digest.of(flow.declaration()).high())
+        .sorted()
+        .collect(joining(","));
+  }
+
+  public Flow flow(int id) {
+    return flows.stream().filter(flow -> flow.id() == id).findFirst().orElseThrow();
+  }
+
+  /** Whether the source shows every row that the table should have, so that others must go. */
+  public boolean isWholeTable(Target target) {
+    return flows.stream().anyMatch(flow -> flow.target().equals(target) && flow.mirrored());
+  }
+}

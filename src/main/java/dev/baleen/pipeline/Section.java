@@ -1,0 +1,104 @@
+package dev.baleen.pipeline;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.baleen.model.ErrorCode;
+import dev.baleen.model.Texts;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.snakeyaml.engine.v2.nodes.MappingNode;
+import org.snakeyaml.engine.v2.nodes.NodeTuple;
+import org.snakeyaml.engine.v2.nodes.ScalarNode;
+
+/** A mapping in the pipeline file. The keys that its reader asks for are the valid ones. */
+final class Section {
+  private final Setting owner;
+  private final Map<String, Setting> values = new LinkedHashMap<>();
+  private final Map<String, String> keyPlaces = new HashMap<>();
+  private final Set<String> asked = new LinkedHashSet<>();
+
+  Section(Setting owner, MappingNode mapping) {
+    this.owner = owner;
+    Setting.Context context = owner.context();
+    for (NodeTuple entry : mapping.getValue()) {
+      String place = YamlFile.place(context.file(), entry.getKeyNode());
+      if (!(entry.getKeyNode() instanceof ScalarNode key)) {
+        report(ErrorCode.INVALID_FILE, place, "A key must be a plain name. Put it in quotes.");
+      } else if (keyPlaces.putIfAbsent(key.getValue(), place) != null) {
+        report(
+            ErrorCode.INVALID_FILE,
+            place,
+            Texts.show(key.getValue()) + " is given twice. Keep one.");
+      } else {
+        values.put(key.getValue(), new Setting(key.getValue(), entry.getValueNode(), context));
+      }
+    }
+  }
+
+  String place() {
+    return owner.place();
+  }
+
+  /** A key with nothing after its colon counts as left out. */
+  Optional<Setting> optional(String key) {
+    asked.add(key);
+    owner.context().keys().add(key);
+    return Optional.ofNullable(values.get(key))
+        .filter(
+            setting ->
+                !(setting.node() instanceof ScalarNode scalar
+                    && scalar.isPlain()
+                    && scalar.getValue().isEmpty()));
+  }
+
+  Optional<Setting> required(String key) {
+    Optional<Setting> setting = optional(key);
+    if (setting.isEmpty()) {
+      report(ErrorCode.MISSING_KEY, place(), owner.key() + " lacks '" + key + "'. Add it.");
+    }
+    return setting;
+  }
+
+  List<Located<String>> names(String key) {
+    return optional(key).map(Setting::names).orElse(List.of());
+  }
+
+  /** Reports it if both keys are given. */
+  void exclusive(String first, String second) {
+    if (optional(first).isPresent()) {
+      optional(second)
+          .ifPresent(both -> both.invalid("cannot be combined with " + first + ". Keep one."));
+    }
+  }
+
+  /** For a mapping whose keys are the user's own. */
+  Collection<Setting> all() {
+    return values.values();
+  }
+
+  void rejectUnknownKeys() {
+    for (String key : values.keySet()) {
+      if (!asked.contains(key)) {
+        // 'password:secret' without its blank is a key, so nothing after a colon is shown.
+        report(
+            ErrorCode.UNKNOWN_KEY,
+            requireNonNull(keyPlaces.get(key)),
+            "%s has no key %s. Did you mean '%s'?"
+                .formatted(
+                    owner.key(),
+                    Texts.show(key.replaceFirst("(?s)[:=].*", ":...")),
+                    Texts.nearest(key, asked)));
+      }
+    }
+  }
+
+  private void report(ErrorCode code, String place, String message) {
+    owner.context().problems().add(code, place, message);
+  }
+}

@@ -1,0 +1,53 @@
+package dev.baleen.source.files;
+
+import dev.baleen.model.Wire;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+
+/**
+ * How much of a file has been read.
+ *
+ * @param checksum of those records' text, which shows whether they are still the same
+ * @param size with {@code modified}, the file as it was when its end was reached; -1 before that
+ */
+record FileProgress(String name, long records, long checksum, long size, long modified) {
+
+  static FileProgress unread(String name) {
+    return new FileProgress(name, 0, 0, -1, 0);
+  }
+
+  boolean isFinished() {
+    return size >= 0;
+  }
+
+  boolean covers(FileSet.Entry file) {
+    return size == file.size() && modified == micros(file.modified());
+  }
+
+  FileProgress finished(FileSet.Entry file) {
+    return new FileProgress(name, records, checksum, file.size(), micros(file.modified()));
+  }
+
+  private static long micros(Instant time) {
+    return ChronoUnit.MICROS.between(Instant.EPOCH, time);
+  }
+
+  static void write(DataOutput out, FileProgress file) throws IOException {
+    Wire.writeText(out, file.name);
+    for (long number : new long[] {file.records, file.checksum, file.size, file.modified}) {
+      Wire.writeNumber(out, number);
+    }
+  }
+
+  static FileProgress read(DataInput in) throws IOException {
+    return new FileProgress(
+        Wire.readText(in),
+        Wire.readNumber(in),
+        Wire.readNumber(in),
+        Wire.readNumber(in),
+        Wire.readNumber(in));
+  }
+}

@@ -1,0 +1,194 @@
+package dev.baleen.source.files;
+
+import dev.baleen.model.BaleenException;
+import dev.baleen.model.ErrorCode;
+import dev.baleen.model.Event;
+import dev.baleen.model.Mark;
+import dev.baleen.model.Texts;
+import dev.baleen.pipeline.Decoder;
+import dev.baleen.pipeline.Flow;
+import dev.baleen.source.Failures;
+import dev.baleen.source.SoleSplit;
+import dev.baleen.source.SourceContext;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import org.apache.flink.api.connector.source.ReaderOutput;
+import org.apache.flink.api.connector.source.SourceReader;
+import org.apache.flink.core.io.InputStatus;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Lists each flow's files in rounds, and reads what is new in them. */
+final class FolderReader implements SourceReader<Event, SoleSplit> {
+  private static final Logger LOG = LoggerFactory.getLogger(FolderReader.class);
+  private static final Duration SHORTEST_PAUSE = Duration.ofMillis(250);
+  private static final Duration LONGEST_PAUSE = Duration.ofSeconds(30);
+
+  private record Work(Flow flow, FileSet.Entry file) {}
+
+  private final Path directory;
+  private final SourceContext context;
+  private final Deque<Work> round = new ArrayDeque<>();
+  private final List<Mark.Notice> notices = new ArrayList<>();
+  private final Set<FileSet.Entry> unfinished = new HashSet<>();
+  private CompletableFuture<Void> available = new CompletableFuture<>();
+  private @Nullable FolderState state;
+  private @Nullable FileScan scan;
+  private @Nullable Instant roundStart;
+  private @Nullable Instant asOf;
+
+  FolderReader(Path directory, SourceContext context) {
+    this.directory = directory;
+    this.context = context;
+  }
+
+  @Override
+  public void addSplits(List<SoleSplit> splits) {
+    state = Failures.get(() -> FolderState.of(splits.get(0)));
+    available.complete(null);
+  }
+
+  @Override
+  public InputStatus pollNext(ReaderOutput<Event> output) {
+    FolderState current = state;
+    if (current == null || !available.isDone()) {
+      return InputStatus.NOTHING_AVAILABLE;
+    }
+    Failures.run(() -> step(current, output::collect));
+    return available.isDone() ? InputStatus.MORE_AVAILABLE : InputStatus.NOTHING_AVAILABLE;
+  }
+
+  private void step(FolderState state, Consumer<Event> output) {
+    if (roundStart == null) {
+      roundStart = Instant.now();
+      context.plan().flows().forEach(flow -> list(flow, state.files(flow.id())));
+      return;
+    }
+    if (scan == null && !round.isEmpty()) {
+      scan = open(round.remove(), state);
+    }
+    if (scan == null) {
+      endRound(state, roundStart);
+    } else {
+      advance(scan, state, output);
+    }
+    output.accept(
+        new Mark(
+            state.phase,
+            state.cursor,
+            state.sourceTime,
+            asOf,
+            false,
+            asOf == null ? 0 : context.run(),
+            List.copyOf(notices)));
+    notices.clear();
+  }
+
+  private void list(Flow flow, Map<String, FileProgress> known) {
+    List<FileSet.Entry> files = new FileSet(directory, flow.source()).list();
+    Set<String> names = files.stream().map(FileSet.Entry::name).collect(Collectors.toSet());
+    for (FileProgress gone :
+        known.values().stream().filter(file -> !names.contains(file.name())).toList()) {
+      if (!gone.isFinished()) {
+        throw new BaleenException(
+            ErrorCode.SOURCE_GAP,
+            gone.name(),
+            "This file has gone, and only its first %s events were read. Put it back, or run with --resync --accept-gap."
+                .formatted(Texts.count(gone.records())));
+      }
+      known.remove(gone.name());
+      notices.add(new Mark.FeedStart(flow.id(), gone.name()));
+    }
+    if (known.isEmpty() && state != null && state.phase == Mark.Phase.LOADING && !files.isEmpty()) {
+      notices.add(new Mark.FeedStart(flow.id(), files.get(0).name()));
+    }
+    unfinished.removeIf(file -> names.contains(file.name()) && !files.contains(file));
+    for (FileSet.Entry file : files) {
+      FileProgress progress = known.get(file.name());
+      if ((progress == null || !progress.covers(file)) && !unfinished.contains(file)) {
+        round.add(new Work(flow, file));
+      }
+    }
+  }
+
+  private FileScan open(Work work, FolderState state) {
+    String name = work.file().name();
+    FileProgress earlier =
+        state.files(work.flow().id()).getOrDefault(name, FileProgress.unread(name));
+    return new FileScan(
+        work.file(), earlier, new Decoder(work.flow()), context.plan().zone(), !context.finite());
+  }
+
+  private void advance(FileScan current, FolderState state, Consumer<Event> output) {
+    current.step(output);
+    state.files(current.flow()).put(current.file().name(), current.progress());
+    current
+        .newest()
+        .ifPresent(
+            position -> {
+              state.cursor = position.toString();
+              state.sourceTime = current.file().modified();
+            });
+    if (current.endsInUnfinishedLine()) {
+      LOG.warn(
+          "{} ends in an unfinished line, which is read when it is complete",
+          current.file().name());
+      unfinished.add(current.file());
+    }
+    if (current.hasEnded()) {
+      current.close();
+      scan = null;
+    }
+  }
+
+  /**
+   * A file that has grown is compared from its start, so long rounds are followed by long pauses.
+   */
+  private void endRound(FolderState state, Instant started) {
+    Duration pause = asOf == null ? SHORTEST_PAUSE : Duration.between(started, Instant.now());
+    long millis =
+        Math.min(LONGEST_PAUSE.toMillis(), Math.max(SHORTEST_PAUSE.toMillis(), pause.toMillis()));
+    available =
+        CompletableFuture.runAsync(
+            () -> {}, CompletableFuture.delayedExecutor(millis, TimeUnit.MILLISECONDS));
+    state.phase = Mark.Phase.STREAMING;
+    asOf = started;
+    roundStart = null;
+  }
+
+  @Override
+  public CompletableFuture<Void> isAvailable() {
+    return available;
+  }
+
+  @Override
+  public List<SoleSplit> snapshotState(long checkpointId) {
+    return state == null ? List.of() : List.of(state.toSplit());
+  }
+
+  @Override
+  public void start() {}
+
+  @Override
+  public void notifyNoMoreSplits() {}
+
+  @Override
+  public void close() {
+    if (scan != null) {
+      scan.close();
+    }
+  }
+}

@@ -1,0 +1,81 @@
+package dev.baleen.source.postgres;
+
+import dev.baleen.database.Database;
+import dev.baleen.database.postgres.PostgresLog;
+import dev.baleen.database.postgres.PostgresTable;
+import dev.baleen.model.Change;
+import dev.baleen.model.Column;
+import dev.baleen.model.Event;
+import dev.baleen.model.Position;
+import dev.baleen.model.Row;
+import dev.baleen.pipeline.Decoder;
+import dev.baleen.pipeline.Flow;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.apache.flink.cdc.connectors.base.source.meta.split.SnapshotSplit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads one chunk, a page at a time, so that no transaction lasts long. The pages need no common
+ * snapshot: the log is replayed over them from a position before the first.
+ */
+final class ChunkReader {
+  private final Database database;
+  private final PostgresTable table;
+  private final Decoder decoder;
+  private final List<String> columns;
+  private final int[] inputs;
+  private final int[] locator;
+  private final int pageRows;
+  private final @Nullable Row upTo;
+  private @Nullable Row last;
+  private PostgresTable.@Nullable Cursor page;
+  private long rowsInPage;
+
+  ChunkReader(Database database, Flow flow, SnapshotSplit chunk, int pageRows) {
+    this.database = database;
+    this.pageRows = pageRows;
+    table = PostgresFeed.table(database, flow);
+    decoder = new Decoder(flow);
+    columns = Column.names(flow.inputs());
+    inputs = IntStream.range(0, columns.size()).toArray();
+    locator =
+        IntStream.range(0, flow.sourceTable().locator().size())
+            .map(i -> columns.size() + i)
+            .toArray();
+    last = Chunks.locator(chunk.getSplitStart());
+    upTo = Chunks.locator(chunk.getSplitEnd());
+  }
+
+  Portion.OfChunk next() {
+    if (page == null) {
+      page = table.read(columns, last, upTo, pageRows);
+      rowsInPage = 0;
+    }
+    List<Event> events = new ArrayList<>();
+    Row newest = null;
+    boolean pageEnded = false;
+    for (long bytes = 0;
+        !pageEnded && events.size() < Portion.ENOUGH_EVENTS && bytes < Portion.ENOUGH_BYTES; ) {
+      Optional<Row> row = page.next();
+      pageEnded = row.isEmpty();
+      if (row.isPresent()) {
+        newest = row.get();
+        bytes += newest.bytes().length;
+        events.add(
+            decoder.decode(Change.Operation.UPSERT, newest.project(inputs), Position.LOAD, null));
+      }
+    }
+    rowsInPage += events.size();
+    if (newest != null && locator.length > 0) {
+      last = newest.project(locator);
+    }
+    if (pageEnded) {
+      page = null;
+    }
+    boolean finished = pageEnded && (locator.length == 0 || rowsInPage < pageRows);
+    return new Portion.OfChunk(events, last, finished ? new PostgresLog(database, "").end() : 0);
+  }
+}

@@ -1,0 +1,178 @@
+package dev.baleen.source.postgres;
+
+import dev.baleen.database.Database;
+import dev.baleen.database.postgres.LogCheck;
+import dev.baleen.database.postgres.PostgresLog;
+import dev.baleen.database.postgres.PostgresTable;
+import dev.baleen.model.BaleenException;
+import dev.baleen.model.Column;
+import dev.baleen.model.ErrorCode;
+import dev.baleen.model.Event;
+import dev.baleen.model.Position;
+import dev.baleen.model.Problems;
+import dev.baleen.model.Table;
+import dev.baleen.model.TableName;
+import dev.baleen.model.Texts;
+import dev.baleen.pipeline.Flow;
+import dev.baleen.pipeline.FlowSpec;
+import dev.baleen.pipeline.Located;
+import dev.baleen.pipeline.Plan;
+import dev.baleen.pipeline.SourceSpec;
+import dev.baleen.source.Feed;
+import dev.baleen.source.SourceContext;
+import java.util.List;
+import java.util.Optional;
+import org.apache.flink.api.connector.source.Source;
+import org.jspecify.annotations.Nullable;
+
+/** PostgreSQL tables, read from the log through one slot and one publication. */
+public final class PostgresFeed implements Feed {
+  /** The token of a feed table from which rows have been deleted. */
+  static final String PURGED = "purged";
+
+  private final SourceSpec.Log spec;
+  private @Nullable Database connection;
+
+  public PostgresFeed(SourceSpec.Log spec) {
+    this.spec = spec;
+  }
+
+  private Database database() {
+    if (connection == null) {
+      connection = Database.open(spec.endpoint(), "control");
+    }
+    return connection;
+  }
+
+  static TableName table(Flow flow) {
+    return TableName.parse(flow.source()).orElseThrow();
+  }
+
+  static PostgresTable table(Database database, Flow flow) {
+    return new PostgresTable(database, table(flow), flow.sourceTable());
+  }
+
+  static List<TableName> tables(Plan plan) {
+    return plan.flows().stream().map(PostgresFeed::table).distinct().toList();
+  }
+
+  @Override
+  public void checkServer(Problems problems) {
+    new LogCheck(database(), problems).server();
+  }
+
+  @Override
+  public Optional<Table> describe(FlowSpec flow, Problems problems) {
+    Located<String> source = flow.source();
+    Optional<TableName> name = TableName.parse(source.value());
+    Optional<Table> table = name.flatMap(database().catalog()::describe);
+    if (table.isEmpty()) {
+      List<String> others =
+          database().catalog().tables().stream().map(TableName::toString).toList();
+      problems.add(
+          ErrorCode.UNKNOWN_TABLE,
+          source.place(),
+          "%s has no table %s; letter case counts. %s"
+              .formatted(
+                  database().place(),
+                  Texts.show(source.value()),
+                  others.isEmpty()
+                      ? "Check the database in url."
+                      : "Did you mean " + Texts.nearest(source.value(), others) + "?"));
+    }
+    return table.filter(
+        found ->
+            new LogCheck(database(), problems).table(name.orElseThrow(), found, source.place()));
+  }
+
+  @Override
+  public void check(Plan plan, String handle, boolean resuming, Problems problems) {
+    LogCheck check = new LogCheck(database(), problems);
+    if (resuming) {
+      try {
+        SourceWatch.slot(database(), handle);
+      } catch (BaleenException e) {
+        problems.add(e);
+      }
+    } else {
+      check.creation(handle, tables(plan));
+    }
+    boolean sameDatabase = isTarget(plan);
+    for (Flow flow : plan.flows()) {
+      if (sameDatabase && table(flow).equals(flow.target().name())) {
+        problems.add(
+            ErrorCode.INVALID_VALUE,
+            flow.place(),
+            "The flow's source and target are the same table. Name another target.");
+      }
+      if (!flow.targetHoldsPreviousRow()
+          && !flow.sourceTable().identity().containsAll(Column.names(flow.inputs()))
+          && check.hasLargeValues(table(flow))) {
+        problems.warn(
+            flow.place(),
+            "An UPDATE of "
+                + flow.source()
+                + " does not log the large values that it leaves alone, so this flow reads them"
+                + " from the table, where they can be newer than the update. REPLICA IDENTITY FULL"
+                + " makes them exact.");
+      }
+    }
+  }
+
+  private boolean isTarget(Plan plan) {
+    try (Database target = Database.open(plan.target(), "control")) {
+      return target.catalog().identity().equals(database().catalog().identity());
+    }
+  }
+
+  @Override
+  public Start begin(Plan plan, String handle) {
+    long start = new PostgresLog(database(), handle).create(tables(plan));
+    LogOffset offset =
+        LogOffset.at(
+            start,
+            SourceWatch.stamp(database(), plan, handle),
+            plan.byFlow(flow -> table(database(), flow).partitions()));
+    long rows =
+        plan.flows().stream().mapToLong(flow -> table(database(), flow).estimateRows()).sum();
+    return new Start(Position.logText(start), offset.toText(), rows);
+  }
+
+  @Override
+  public boolean isStartGone(Flow flow, String token) {
+    return !flow.mirrored() && token.equals(PURGED);
+  }
+
+  @Override
+  public Optional<Backlog> backlog(String handle, String cursor) {
+    PostgresLog log = new PostgresLog(database(), handle);
+    if (cursor.isEmpty()) {
+      return Optional.empty();
+    }
+    long retained = SourceWatch.slot(database(), handle).retainedBytes();
+    return Optional.of(
+        new Backlog(Math.max(0, log.end() - PostgresLog.position(cursor)), retained));
+  }
+
+  @Override
+  public void drop(String handle) {
+    new PostgresLog(database(), handle).drop();
+  }
+
+  @Override
+  public Source<Event, ?, ?> source(SourceContext context) {
+    return PostgresSource.of(spec.endpoint(), spec.chunkRows(), context);
+  }
+
+  @Override
+  public boolean isParallel() {
+    return true;
+  }
+
+  @Override
+  public void close() {
+    if (connection != null) {
+      connection.close();
+    }
+  }
+}

@@ -1,0 +1,113 @@
+package dev.baleen.source.postgres;
+
+import dev.baleen.model.Endpoint;
+import dev.baleen.model.Event;
+import dev.baleen.source.Failures;
+import dev.baleen.source.SourceContext;
+import io.debezium.relational.TableId;
+import io.debezium.relational.history.TableChanges;
+import java.io.Serializable;
+import java.util.HashMap;
+import java.util.Map;
+import org.apache.flink.api.connector.source.SourceReaderContext;
+import org.apache.flink.api.connector.source.SplitEnumeratorContext;
+import org.apache.flink.cdc.connectors.base.config.JdbcSourceConfig;
+import org.apache.flink.cdc.connectors.base.source.assigner.splitter.ChunkSplitter;
+import org.apache.flink.cdc.connectors.base.source.assigner.state.ChunkSplitterState;
+import org.apache.flink.cdc.connectors.base.source.assigner.state.HybridPendingSplitsState;
+import org.apache.flink.cdc.connectors.base.source.assigner.state.PendingSplitsState;
+import org.apache.flink.cdc.connectors.base.source.meta.split.SourceSplitBase;
+import org.apache.flink.cdc.connectors.base.source.reader.IncrementalSourceReaderContext;
+import org.apache.flink.cdc.connectors.postgres.source.PostgresChunkSplitter;
+import org.apache.flink.cdc.connectors.postgres.source.PostgresDialect;
+import org.apache.flink.cdc.connectors.postgres.source.PostgresSourceBuilder.PostgresIncrementalSource;
+import org.apache.flink.cdc.connectors.postgres.source.config.PostgresSourceConfig;
+import org.apache.flink.cdc.connectors.postgres.source.config.PostgresSourceConfigFactory;
+import org.apache.flink.cdc.connectors.postgres.source.enumerator.PostgresSourceEnumerator;
+import org.apache.flink.cdc.connectors.postgres.source.offset.PostgresOffsetFactory;
+import org.apache.flink.cdc.connectors.postgres.source.reader.PostgresSourceReader;
+
+/**
+ * Flink CDC's incremental source for PostgreSQL, with its own readers of chunks and of the log.
+ *
+ * <p>The connector assigns the splits, moves from the first load to the log, and checkpoints both.
+ * Debezium's decoding is replaced, as it turns values into Java types that cannot hold them all and
+ * resumes by positions that are not unique. So the connector opens no connection, and its
+ * configuration holds no secret.
+ */
+final class PostgresSource extends PostgresIncrementalSource<Event> {
+  private static final long serialVersionUID = 1L;
+
+  /** What the readers need. */
+  record Settings(Endpoint endpoint, int chunkRows, SourceContext context)
+      implements Serializable {}
+
+  private final Settings settings;
+
+  private PostgresSource(PostgresSourceConfigFactory factory, Settings settings) {
+    super(factory, null, new PostgresOffsetFactory(), new PlannedTables(factory.create(0)));
+    this.settings = settings;
+  }
+
+  static PostgresSource of(Endpoint endpoint, int chunkRows, SourceContext context) {
+    PostgresSourceConfigFactory factory = new PostgresSourceConfigFactory();
+    factory.hostname("unused").username("unused").password("unused");
+    factory.database("unused");
+    return new PostgresSource(factory, new Settings(endpoint, chunkRows, context));
+  }
+
+  @Override
+  public PostgresSourceEnumerator createEnumerator(
+      SplitEnumeratorContext<SourceSplitBase> context) {
+    return restoreEnumerator(context, Failures.get(() -> ChunkEnumerator.plan(settings)));
+  }
+
+  @Override
+  public PostgresSourceEnumerator restoreEnumerator(
+      SplitEnumeratorContext<SourceSplitBase> context, PendingSplitsState state) {
+    return new ChunkEnumerator(
+        context,
+        (PostgresSourceConfig) configFactory.create(0),
+        (PostgresDialect) dataSourceDialect,
+        (HybridPendingSplitsState) state,
+        settings.context().baseline());
+  }
+
+  @Override
+  public PostgresSourceReader createReader(SourceReaderContext context) {
+    return new PortionReader(
+        settings,
+        new IncrementalSourceReaderContext(context),
+        configFactory.create(context.getIndexOfSubtask()),
+        sourceSplitSerializer,
+        dataSourceDialect);
+  }
+
+  /** Keeps the connector from discovering and splitting tables: the plan has done so. */
+  private static final class PlannedTables extends PostgresDialect {
+    private static final long serialVersionUID = 1L;
+
+    PlannedTables(PostgresSourceConfig config) {
+      super(config);
+    }
+
+    @Override
+    public boolean isIncludeDataCollection(JdbcSourceConfig config, TableId table) {
+      return true;
+    }
+
+    @Override
+    public Map<TableId, TableChanges.TableChange> discoverDataCollectionSchemas(
+        JdbcSourceConfig config) {
+      return new HashMap<>();
+    }
+
+    @Override
+    public ChunkSplitter createChunkSplitter(JdbcSourceConfig config, ChunkSplitterState state) {
+      return new PostgresChunkSplitter(config, this, state) {
+        @Override
+        public void open() {}
+      };
+    }
+  }
+}

@@ -1,0 +1,162 @@
+package dev.baleen.source.postgres;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.baleen.database.Database;
+import dev.baleen.database.postgres.PostgresTable;
+import dev.baleen.model.Change.Operation;
+import dev.baleen.model.Column;
+import dev.baleen.model.Event;
+import dev.baleen.model.Mark;
+import dev.baleen.model.Position;
+import dev.baleen.model.Row;
+import dev.baleen.pipeline.Decoder;
+import dev.baleen.pipeline.Flow;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
+
+/** Turns the log's row changes of one table, or one partition, into the events of one flow. */
+final class RelationDecoder {
+
+  /** What a decoder needs from the reader of the log. */
+  interface Log {
+    void emit(Event event);
+
+    void notice(Mark.Notice notice);
+
+    @Nullable Position floor(Flow flow);
+
+    boolean isLoading();
+
+    /**
+     * Something was read from the table as it is now, so the load lasts until the log gets here.
+     */
+    void extendLoad();
+  }
+
+  private final Flow flow;
+  private final Decoder decoder;
+  private final PostgresTable table;
+  private final Log log;
+  private final int[] inputs;
+  private final int[] locator;
+  private final boolean sameLayout;
+  private boolean purgeNoticed;
+
+  RelationDecoder(Flow flow, List<String> fields, Database database, Log log) {
+    this.flow = flow;
+    this.log = log;
+    decoder = new Decoder(flow);
+    table = PostgresFeed.table(database, flow);
+    inputs = Column.names(flow.inputs()).stream().mapToInt(fields::indexOf).toArray();
+    locator =
+        flow.sourceTable().locator().stream()
+            .mapToInt(fields::indexOf)
+            .filter(field -> field >= 0)
+            .toArray();
+    sameLayout = Column.names(flow.inputs()).equals(fields);
+  }
+
+  Flow flow() {
+    return flow;
+  }
+
+  /**
+   * A change takes two places in its transaction: one for the key that it leaves, one for its row.
+   */
+  void updateOrDelete(PgOutput.RowChange change, long commit, long index) {
+    Position leaving = Position.inLog(commit, 2 * index);
+    Position arriving = Position.inLog(commit, 2 * index + 1);
+    Row before = change.before();
+    if (change.after() == null) {
+      delete(inputs(requireNonNull(before)), leaving);
+      return;
+    }
+    Row after =
+        before != null && change.after().hasKept() ? fill(change.after(), before) : change.after();
+    Row row = inputs(after);
+    boolean moved =
+        flow.mirrored() && before != null && !decoder.key(inputs(before)).equals(decoder.key(row));
+    Optional<Row> whole = needsLookup(row, moved) ? lookUp(row, after) : Optional.of(row);
+    if (moved) {
+      emit(Operation.REMOVE, oldHalf(inputs(requireNonNull(before)), whole.orElse(row)), leaving);
+    }
+    if (whole.isPresent()) {
+      emit(
+          moved && flow.sequenceBy().isEmpty() ? Operation.INSERT : Operation.UPSERT,
+          whole.get(),
+          arriving);
+    } else if (!flow.mirrored()) {
+      // A mirror can pass over the row: the log deletes or moves it further on.
+      log.emit(
+          decoder.reject(
+              arriving,
+              "The log lacks the unchanged large values of this update, and the row has left the"
+                  + " table since (REPLICA IDENTITY FULL prevents this).",
+              decoder.describe(row)));
+    }
+  }
+
+  void insert(Row after, long commit, long index) {
+    emit(
+        flow.sequenceBy().isEmpty() ? Operation.INSERT : Operation.UPSERT,
+        inputs(after),
+        Position.inLog(commit, 2 * index + 1));
+  }
+
+  private void delete(Row before, Position position) {
+    if (flow.mirrored()) {
+      emit(Operation.REMOVE, before, position);
+    } else if (!purgeNoticed) {
+      log.notice(new Mark.FeedStart(flow.id(), PostgresFeed.PURGED));
+      purgeNoticed = true;
+    }
+  }
+
+  private void emit(Operation operation, Row row, Position position) {
+    log.emit(decoder.decode(operation, row, position, log.floor(flow)));
+  }
+
+  private Row inputs(Row tuple) {
+    return sameLayout ? tuple : tuple.project(inputs);
+  }
+
+  /** While loading, a row that changes its key can have escaped both of its chunks. */
+  private boolean needsLookup(Row row, boolean moved) {
+    return row.hasKept() && (!flow.targetHoldsPreviousRow() || (moved && log.isLoading()));
+  }
+
+  private Optional<Row> lookUp(Row row, Row tuple) {
+    if (locator.length == 0 || locator.length < flow.sourceTable().locator().size()) {
+      return Optional.empty();
+    }
+    Optional<Row> present = table.find(Column.names(flow.inputs()), tuple.project(locator));
+    if (flow.targetHoldsPreviousRow()) {
+      log.extendLoad();
+    }
+    return present.map(values -> combine(row.width(), column -> row.isKept(column) ? values : row));
+  }
+
+  /** Takes the values that an update left out from its old row, where that has them. */
+  private static Row fill(Row after, Row before) {
+    return combine(
+        after.width(), column -> after.isKept(column) && before.isPresent(column) ? before : after);
+  }
+
+  /** The old key, asking for the values that the new half lacks. */
+  private static Row oldHalf(Row before, Row after) {
+    return combine(
+        before.width(),
+        column -> after.isKept(column) && !before.isPresent(column) ? after : before);
+  }
+
+  private static Row combine(int width, IntFunction<Row> giver) {
+    Row.Builder row = new Row.Builder(width);
+    for (int column = 0; column < width; column++) {
+      row.add(giver.apply(column), column);
+    }
+    return row.build();
+  }
+}

@@ -1,0 +1,160 @@
+package dev.baleen.source.postgres;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.baleen.database.Database;
+import dev.baleen.database.postgres.PostgresLog;
+import dev.baleen.database.postgres.PostgresTable;
+import dev.baleen.model.BaleenException;
+import dev.baleen.model.Column;
+import dev.baleen.model.ColumnType;
+import dev.baleen.model.ErrorCode;
+import dev.baleen.model.Table;
+import dev.baleen.model.Texts;
+import dev.baleen.pipeline.Flow;
+import dev.baleen.pipeline.FlowSpec.OnTruncate;
+import dev.baleen.pipeline.Plan;
+import dev.baleen.source.SourceContext;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Looks for the changes to a source that its log does not show, and that would leave wrong rows.
+ */
+final class SourceWatch {
+  private final Database database;
+  private final Plan plan;
+  private final String handle;
+  private final String stamp;
+
+  SourceWatch(Database database, SourceContext context) {
+    this.database = database;
+    plan = context.plan();
+    handle = context.handle();
+    stamp = LogOffset.parse(context.baseline()).stamp();
+  }
+
+  /** Changes if the publication, a table or a column that is read is dropped and made anew. */
+  static String stamp(Database database, Plan plan, String handle) {
+    return new PostgresLog(database, handle).publicationStamp()
+        + plan.flows().stream()
+            .map(
+                flow -> " " + PostgresFeed.table(database, flow).stamp(Column.names(flow.inputs())))
+            .sorted()
+            .collect(joining());
+  }
+
+  /** The pipeline's slot, if it still holds its log. */
+  static PostgresLog.Slot slot(Database database, String handle) {
+    PostgresLog.Slot slot =
+        new PostgresLog(database, handle)
+            .slot()
+            .orElseThrow(() -> gap(database, "The replication slot " + handle + " is gone"));
+    if (slot.lost()) {
+      throw gap(
+          database,
+          "The server has discarded log that the slot "
+              + handle
+              + " needed (see max_slot_wal_keep_size)");
+    }
+    return slot;
+  }
+
+  static BaleenException gap(Database database, String cause) {
+    return new BaleenException(
+        ErrorCode.SOURCE_GAP,
+        database.place(),
+        cause + ", so changes may be missing. Run with --resync.");
+  }
+
+  static BaleenException schemaChanged(Flow flow, String what, String cure) {
+    return new BaleenException(ErrorCode.SCHEMA_CHANGED, flow.source(), what + ". " + cure + ".");
+  }
+
+  /** Stops the job unless a column that the flow reads is there with its type. */
+  static void checkColumn(Flow flow, Column wanted, @Nullable ColumnType found) {
+    String column = "The column " + Texts.show(wanted.name());
+    if (found == null) {
+      throw schemaChanged(
+          flow,
+          column + " has been dropped or renamed",
+          "Do the same to "
+              + flow.target().name()
+              + " and the pipeline file, then run with --resync");
+    }
+    if (!found.sql().equals(wanted.type().sql())) {
+      throw schemaChanged(
+          flow,
+          column + " has changed between " + wanted.type() + " and " + found,
+          "Give " + flow.target().name() + " the new type, then run with --resync");
+    }
+  }
+
+  void checkTables() {
+    plan.flows().forEach(this::checkColumns);
+    if (!new PostgresLog(database, handle).publishes(PostgresFeed.tables(plan))
+        || !stamp.equals(stamp(database, plan, handle))) {
+      throw gap(
+          database,
+          "The publication "
+              + handle
+              + " has been altered, or one of its tables or columns made anew");
+    }
+  }
+
+  private void checkColumns(Flow flow) {
+    Table now = Table.feed(database.catalog().columns(PostgresFeed.table(flow)));
+    if (now.columns().isEmpty()) {
+      throw schemaChanged(
+          flow,
+          "The table has been dropped or renamed",
+          "Correct the pipeline file, then run with --resync");
+    }
+    for (Column input : flow.inputs()) {
+      checkColumn(flow, input, now.column(input.name()).map(Column::type).orElse(null));
+    }
+    for (Column column : now.columns()) {
+      if (flow.storesNewColumns() && flow.sourceTable().column(column.name()).isEmpty()) {
+        throw schemaChanged(
+            flow,
+            "The column " + Texts.show(column.name()) + " is new",
+            "Add it to "
+                + flow.target().name()
+                + " and run with --resync, or add it to except_column_list and run again");
+      }
+    }
+  }
+
+  /** The flow's present partitions, if no rows have come or gone with a change of them. */
+  List<Long> checkPartitions(Flow flow, List<Long> known) {
+    if (!flow.sourceTable().partitioned()) {
+      return known;
+    }
+    PostgresTable table = PostgresFeed.table(database, flow);
+    List<Long> now = table.partitions();
+    if (flow.onTruncate() != OnTruncate.IGNORE && !Set.copyOf(now).containsAll(known)) {
+      throw partitionEmptied(flow, "dropped or detached");
+    }
+    if (now.stream()
+        .anyMatch(partition -> !known.contains(partition) && table.cameWithRows(partition))) {
+      throw schemaChanged(
+          flow,
+          "A partition has been attached with rows, which the log does not hold",
+          "Run with --resync");
+    }
+    return now;
+  }
+
+  static BaleenException partitionEmptied(Flow flow, String how) {
+    return new BaleenException(
+        ErrorCode.TRUNCATED,
+        flow.source(),
+        "A partition has been "
+            + how
+            + ", and the log does not say which rows it held. Run with --resync to remove them from"
+            + " "
+            + flow.target().name()
+            + ", or set on_truncate: ignore to keep them.");
+  }
+}

@@ -1,0 +1,130 @@
+package dev.baleen.source.postgres;
+
+import dev.baleen.database.Database;
+import dev.baleen.database.postgres.PostgresLog;
+import dev.baleen.pipeline.Flow;
+import dev.baleen.source.Commits;
+import dev.baleen.source.Failures;
+import dev.baleen.source.SourceContext;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.locks.LockSupport;
+import org.apache.flink.cdc.connectors.base.config.JdbcSourceConfig;
+import org.apache.flink.cdc.connectors.base.dialect.DataSourceDialect;
+import org.apache.flink.cdc.connectors.base.source.meta.split.ChangeEventRecords;
+import org.apache.flink.cdc.connectors.base.source.meta.split.SourceRecords;
+import org.apache.flink.cdc.connectors.base.source.meta.split.SourceSplitBase;
+import org.apache.flink.cdc.connectors.base.source.reader.IncrementalSourceReaderContext;
+import org.apache.flink.cdc.connectors.base.source.reader.IncrementalSourceSplitReader;
+import org.apache.flink.cdc.connectors.base.source.utils.hooks.SnapshotPhaseHooks;
+import org.apache.flink.connector.base.source.reader.RecordsWithSplitIds;
+import org.apache.flink.connector.base.source.reader.splitreader.SplitsChange;
+import org.apache.kafka.connect.source.SourceRecord;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the splits that Flink CDC assigns, one after the other, in place of Debezium's tasks. */
+final class SplitFetcher extends IncrementalSourceSplitReader<JdbcSourceConfig> {
+  private static final Duration PAUSE = Duration.ofMillis(50);
+
+  private final PostgresSource.Settings settings;
+  private final SourceContext context;
+  private final Deque<SourceSplitBase> splits = new ArrayDeque<>();
+  private @Nullable Database database;
+  private @Nullable Commits commits;
+  private @Nullable ChunkReader chunk;
+  private @Nullable LogReader log;
+
+  SplitFetcher(
+      PostgresSource.Settings settings,
+      DataSourceDialect<JdbcSourceConfig> dialect,
+      JdbcSourceConfig config,
+      IncrementalSourceReaderContext reader) {
+    super(
+        reader.getSourceReaderContext().getIndexOfSubtask(),
+        dialect,
+        config,
+        reader,
+        SnapshotPhaseHooks.empty());
+    this.settings = settings;
+    context = settings.context();
+  }
+
+  @Override
+  public void handleSplitsChanges(SplitsChange<SourceSplitBase> change) {
+    splits.addAll(change.splits());
+  }
+
+  @Override
+  public RecordsWithSplitIds<SourceRecords> fetch() {
+    SourceSplitBase split = splits.element();
+    return Failures.get(() -> split.isSnapshotSplit() ? fetchChunk(split) : fetchLog(split));
+  }
+
+  private ChangeEventRecords fetchChunk(SourceSplitBase split) {
+    if (chunk == null) {
+      // Hours of loading are wasted if the log that must follow is gone.
+      SourceWatch.slot(database(), context.handle());
+      new SourceWatch(database(), context).checkTables();
+      Flow flow = context.plan().flow(Chunks.flowId(split.asSnapshotSplit()));
+      chunk = new ChunkReader(database(), flow, split.asSnapshotSplit(), settings.chunkRows());
+    }
+    Portion.OfChunk portion = chunk.next();
+    if (portion.endPosition() == 0) {
+      return ChangeEventRecords.forRecords(split.splitId(), wrap(portion));
+    }
+    splits.remove();
+    chunk = null;
+    return ChangeEventRecords.forSnapshotRecords(split.splitId(), wrap(portion));
+  }
+
+  /** The slot is left alone until the committer has accepted this run and its state. */
+  private ChangeEventRecords fetchLog(SourceSplitBase split) {
+    if (log == null) {
+      if (commits == null) {
+        commits = context.commits().open();
+      }
+      Optional<String> cursor = commits.cursor();
+      if (cursor.isEmpty()) {
+        LockSupport.parkNanos(PAUSE.toNanos());
+        return ChangeEventRecords.forRecords(split.splitId(), Collections.emptyIterator());
+      }
+      LogOffset offset = LogOffset.of(split.asStreamSplit().getStartingOffset());
+      log =
+          new LogReader(
+              settings.endpoint(),
+              database(),
+              context,
+              offset,
+              commits,
+              PostgresLog.position(cursor.get()));
+    }
+    return ChangeEventRecords.forRecords(split.splitId(), wrap(log.next()));
+  }
+
+  private static Iterator<SourceRecords> wrap(Portion portion) {
+    return List.of(
+            SourceRecords.fromSingleRecord(new SourceRecord(null, null, null, null, portion)))
+        .iterator();
+  }
+
+  static Portion unwrap(SourceRecords records) {
+    return (Portion) records.getSourceRecordList().get(0).value();
+  }
+
+  private Database database() {
+    if (database == null) {
+      database = Database.open(settings.endpoint(), "source");
+    }
+    return database;
+  }
+
+  @Override
+  public void close() throws Exception {
+    org.apache.flink.util.IOUtils.closeAll(log, commits, database);
+  }
+}

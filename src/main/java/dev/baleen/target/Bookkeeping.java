@@ -1,0 +1,199 @@
+package dev.baleen.target;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.baleen.database.Database;
+import dev.baleen.model.Counts;
+import dev.baleen.model.Digest;
+import dev.baleen.model.RejectRow;
+import dev.baleen.model.RowCounts;
+import dev.baleen.model.Texts;
+import dev.baleen.model.Wire;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a pipeline's rows in the {@code baleen} schema. It never creates or changes anything. */
+public final class Bookkeeping {
+  /** The format of the {@code baleen} schema. */
+  public static final int FORMAT = 1;
+
+  /**
+   * A row of {@code baleen.targets}.
+   *
+   * @param adopting whether it had rows when the epoch began, and the load has not ended
+   */
+  public record TargetRow(
+      int id, String name, String pipeline, boolean adopting, boolean hasRows, RowCounts rows) {}
+
+  /** A row of {@code baleen.flows}. */
+  public record FlowRow(
+      int id,
+      String source,
+      String target,
+      String declaration,
+      @Nullable String feedStart,
+      Counts counts) {}
+
+  /** A row of {@code baleen.versions}. */
+  public record Version(
+      long version,
+      Instant committedAt,
+      @Nullable Instant sourceTime,
+      String cursor,
+      Counts counts,
+      RowCounts rows) {}
+
+  private final Database database;
+  private final String pipeline;
+  private final boolean installed;
+
+  public Bookkeeping(Database database, String pipeline) {
+    this.database = database;
+    this.pipeline = pipeline;
+    int format = database.catalog().bookkeepingFormat();
+    Wire.checkFormat("the baleen schema of " + database.place(), format, FORMAT);
+    installed = format > 0;
+  }
+
+  public Optional<PipelineRow> pipeline() {
+    return pipeline("");
+  }
+
+  /** Holds off every other commit of the pipeline until the transaction ends. */
+  Optional<PipelineRow> lock() {
+    return pipeline(" FOR UPDATE");
+  }
+
+  /** Waits for a commit that is under way. */
+  Optional<PipelineRow> awaitCommit() {
+    return pipeline(" FOR SHARE");
+  }
+
+  private Optional<PipelineRow> pipeline(String locking) {
+    String select =
+        "SELECT p.*, "
+            + database.dialect().now()
+            + " AS now FROM baleen.pipelines p WHERE name = ?";
+    return query(select + locking, PipelineRow::read, pipeline).stream().findFirst();
+  }
+
+  /** The name of what the pipeline keeps in its source. Two targets never share one. */
+  public String sourceHandle() {
+    return pipeline()
+        .map(PipelineRow::sourceHandle)
+        .orElseGet(
+            () -> {
+              String readable = Texts.lower(pipeline).replace('-', '_');
+              int id = Digest.of(database.catalog().identity() + "/" + pipeline).shortId();
+              return "baleen_"
+                  + readable.substring(0, Math.min(40, readable.length()))
+                  + "_"
+                  + Integer.toHexString(id);
+            });
+  }
+
+  public boolean isRunning() {
+    return database.dialect().writerLock(database, pipeline).isHeld();
+  }
+
+  public List<TargetRow> targets() {
+    return query("SELECT * FROM baleen.targets WHERE pipeline = ?", Bookkeeping::target, pipeline);
+  }
+
+  /** The table's row, whichever pipeline owns it. */
+  Optional<TargetRow> target(int id) {
+    return query("SELECT * FROM baleen.targets WHERE id = ?", Bookkeeping::target, id).stream()
+        .findFirst();
+  }
+
+  private static TargetRow target(ResultSet row) throws SQLException {
+    return new TargetRow(
+        row.getInt("id"),
+        row.getString("name"),
+        row.getString("pipeline"),
+        row.getBoolean("adopting"),
+        row.getBoolean("has_rows"),
+        rows(row));
+  }
+
+  public List<FlowRow> flows() {
+    return query(
+        "SELECT * FROM baleen.flows WHERE pipeline = ? ORDER BY target, source",
+        row ->
+            new FlowRow(
+                row.getInt("id"),
+                row.getString("source"),
+                row.getString("target"),
+                row.getString("declaration"),
+                row.getString("feed_start"),
+                counts(row)),
+        pipeline);
+  }
+
+  /** The newest versions that were committed from one time up to, but not at, another. */
+  public List<Version> versions(Instant from, Instant until, int limit) {
+    return query(
+        "SELECT * FROM baleen.versions WHERE pipeline = ? AND committed_at >= ? AND committed_at <"
+            + " ? ORDER BY committed_at DESC, version DESC LIMIT ?",
+        row ->
+            new Version(
+                row.getLong("version"),
+                requireNonNull(Database.instant(row, "committed_at")),
+                Database.instant(row, "source_time"),
+                row.getString("source_cursor"),
+                counts(row),
+                rows(row)),
+        pipeline,
+        from,
+        until,
+        limit);
+  }
+
+  /** Gives each reject with its version, oldest first. */
+  public void forEachReject(BiConsumer<Long, RejectRow> consumer) {
+    if (!installed) {
+      return;
+    }
+    database.inTransaction(
+        () ->
+            database.forEach(
+                "SELECT * FROM baleen.rejects WHERE pipeline = ? ORDER BY version, ordinal",
+                row ->
+                    Map.entry(
+                        row.getLong("version"),
+                        new RejectRow(
+                            row.getString("kind"),
+                            row.getString("target"),
+                            row.getString("event_position"),
+                            row.getString("reason"),
+                            row.getString("event_key"),
+                            row.getString("event_sequence"),
+                            row.getString("other_position"),
+                            row.getString("raw"))),
+                entry -> consumer.accept(entry.getKey(), entry.getValue()),
+                pipeline));
+  }
+
+  private <T> List<T> query(String sql, Database.RowReader<T> reader, Object... values) {
+    return installed ? database.query(sql, reader, values) : List.of();
+  }
+
+  private static Counts counts(ResultSet row) throws SQLException {
+    return new Counts(
+        row.getLong("applied"),
+        row.getLong("stale"),
+        row.getLong("unchanged"),
+        row.getLong("rejected"),
+        row.getLong("conflicts"));
+  }
+
+  private static RowCounts rows(ResultSet row) throws SQLException {
+    return new RowCounts(row.getLong("inserted"), row.getLong("updated"), row.getLong("deleted"));
+  }
+}

@@ -1,0 +1,227 @@
+package dev.baleen.target;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.baleen.database.Batch;
+import dev.baleen.database.Database;
+import dev.baleen.database.StagedChanges;
+import dev.baleen.database.StagingArea;
+import dev.baleen.model.BaleenException;
+import dev.baleen.model.Column;
+import dev.baleen.model.Counts;
+import dev.baleen.model.ErrorCode;
+import dev.baleen.model.Mark;
+import dev.baleen.model.Position;
+import dev.baleen.model.RowCounts;
+import dev.baleen.model.Table;
+import dev.baleen.model.Target;
+import dev.baleen.model.Texts;
+import dev.baleen.pipeline.Plan;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+
+/** The body of one target transaction: some checkpoints' batches, merged and recorded. */
+final class Commit {
+  private static final String REJECT_COLUMNS =
+      "ordinal, kind, target, event_position, reason, event_key, event_sequence, other_position,"
+          + " raw";
+
+  private final Database database;
+  private final Plan plan;
+  private final List<Pending> due;
+  private final PipelineRow before;
+  private final StagingArea staging;
+  private final List<Receipt> receipts;
+  private final List<Mark.Notice> notices;
+  private final Mark mark;
+
+  /** The row is the pipeline's, locked. */
+  Commit(Database database, Plan plan, List<Pending> due, PipelineRow before) {
+    this.database = database;
+    this.plan = plan;
+    this.due = due;
+    this.before = before;
+    staging = database.dialect().stagingArea(database);
+    receipts = due.stream().flatMap(pending -> pending.receipts().stream()).toList();
+    notices = due.stream().flatMap(pending -> pending.mark().notices().stream()).toList();
+    mark = due.get(due.size() - 1).mark();
+  }
+
+  /** Returns the commit's id, unless there was nothing to do but note the source's progress. */
+  Optional<String> apply() {
+    boolean endsLoad = before.phase() == Mark.Phase.LOADING && mark.phase() == Mark.Phase.STREAMING;
+    Journal journal = new Journal(database, plan.name(), before);
+    List<Pending> working = due.stream().filter(Pending::hasWork).toList();
+    if (working.isEmpty() && !endsLoad) {
+      journal.progress(due.stream().anyMatch(Pending::marked) ? mark : Mark.START);
+      return Optional.empty();
+    }
+    List<Target> adopting = adopting();
+    List<StagedChanges> changes = changes(adopting);
+    checkComplete(changes);
+    Map<Integer, RowCounts> rows = new HashMap<>(staging.merge(changes));
+    changes.forEach(this::checkColumns);
+    if (endsLoad) {
+      staging
+          .deleteUnseen(adopting)
+          .forEach((target, deleted) -> rows.merge(target, deleted, RowCounts::plus));
+    }
+    changes.forEach(staging::clear);
+    moveRejects();
+    Map<Integer, Counts> counts = counts();
+    journal.totals(plan, counts, rows, notices);
+    List<Pending> naming = working.isEmpty() ? due : working;
+    String id = naming.get(naming.size() - 1).id();
+    journal.commit(
+        id,
+        batchIds(),
+        mark,
+        counts.values().stream().reduce(Counts.NONE, Counts::plus),
+        rows.values().stream().reduce(RowCounts.NONE, RowCounts::plus));
+    return Optional.of(id);
+  }
+
+  /** The tables whose rows from before this epoch must go unless the source shows them again. */
+  private List<Target> adopting() {
+    if (before.phase() != Mark.Phase.LOADING) {
+      return List.of();
+    }
+    Set<Integer> ids =
+        new Bookkeeping(database, plan.name())
+            .targets().stream()
+                .filter(Bookkeeping.TargetRow::adopting)
+                .map(Bookkeeping.TargetRow::id)
+                .collect(Collectors.toSet());
+    return plan.targets().stream()
+        .filter(target -> ids.contains(target.id()) && plan.isWholeTable(target))
+        .toList();
+  }
+
+  private List<StagedChanges> changes(List<Target> adopting) {
+    Map<Integer, Position> truncations = new HashMap<>();
+    for (Mark.Notice notice : notices) {
+      if (notice instanceof Mark.Truncation truncation) {
+        truncations.put(plan.flow(truncation.flow()).target().id(), truncation.position());
+      }
+    }
+    List<StagedChanges> changes = new ArrayList<>();
+    for (Target target : plan.targets()) {
+      int id = target.id();
+      List<Batch> batches = new ArrayList<>();
+      Set<Integer> kept = new TreeSet<>();
+      long count = 0;
+      for (Receipt receipt : receipts) {
+        Receipt.Rows rows = receipt.tables().get(id);
+        if (rows != null) {
+          batches.add(receipt.batch());
+          kept.addAll(rows.kept());
+          count += rows.count();
+        }
+      }
+      if (count > 0 || truncations.containsKey(id)) {
+        changes.add(
+            new StagedChanges(
+                target,
+                batches,
+                count,
+                kept,
+                truncations.get(id),
+                before.phase() == Mark.Phase.LOADING,
+                adopting.contains(target)));
+      }
+    }
+    return changes;
+  }
+
+  void checkComplete() {
+    checkComplete(changes(List.of()));
+  }
+
+  private void checkComplete(List<StagedChanges> changes) {
+    for (StagedChanges table : changes) {
+      checkCount(table.target().name().toString(), table.rows(), staging.count(table));
+    }
+    if (rejects() > 0) {
+      checkCount(
+          "baleen.rejects",
+          rejects(),
+          database.number("SELECT count(*) " + stagedRejects(), plan.name()));
+    }
+  }
+
+  private static void checkCount(String table, long expected, long found) {
+    if (found != expected) {
+      throw new BaleenException(
+          ErrorCode.BATCH_LOST,
+          table,
+          ("The checkpoint has staged %s rows for this table, but the target holds %s of them: it"
+                  + " was restored from a backup, or another run has gone on from an earlier state."
+                  + " Resume from the newest checkpoint, or run with --resync.")
+              .formatted(Texts.count(expected), Texts.count(found)));
+    }
+  }
+
+  /**
+   * A narrower column would have rounded the values in silence. The merge's lock keeps it as it is.
+   */
+  private void checkColumns(StagedChanges changes) {
+    Target target = changes.target();
+    Table now = Table.feed(database.catalog().columns(target.name()));
+    for (Column column : target.columns()) {
+      if (now.column(column.name())
+          .filter(found -> found.type().sql().equals(column.type().sql()))
+          .isEmpty()) {
+        throw new BaleenException(
+            ErrorCode.SCHEMA_CHANGED,
+            target.name().toString(),
+            "The type of the column "
+                + Texts.show(column.name())
+                + " was altered under the running job. Run again; nothing is lost.");
+      }
+    }
+  }
+
+  private long rejects() {
+    return receipts.stream().mapToLong(Receipt::rejects).sum();
+  }
+
+  private String batchIds() {
+    return receipts.stream()
+        .map(receipt -> Long.toString(receipt.batch().id()))
+        .collect(joining(","));
+  }
+
+  private String stagedRejects() {
+    return "FROM baleen.staged_rejects WHERE pipeline = ? AND batch IN (" + batchIds() + ")";
+  }
+
+  private void moveRejects() {
+    if (rejects() > 0) {
+      database.execute(
+          "INSERT INTO baleen.rejects (pipeline, version, %1$s) SELECT pipeline, ?, %1$s %2$s"
+              .formatted(REJECT_COLUMNS, stagedRejects()),
+          before.version() + 1,
+          plan.name());
+      database.execute("DELETE " + stagedRejects(), plan.name());
+    }
+  }
+
+  private Map<Integer, Counts> counts() {
+    Map<Integer, Counts> counts = new HashMap<>();
+    receipts.forEach(
+        receipt ->
+            receipt.counts().forEach((flow, more) -> counts.merge(flow, more, Counts::plus)));
+    for (Mark.Notice notice : notices) {
+      if (notice instanceof Mark.Truncation) {
+        counts.merge(notice.flow(), Counts.APPLIED, Counts::plus);
+      }
+    }
+    return counts;
+  }
+}

@@ -1,0 +1,221 @@
+package dev.baleen.target;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.baleen.database.Database;
+import dev.baleen.database.StagingArea;
+import dev.baleen.database.WriterLock;
+import dev.baleen.model.BaleenException;
+import dev.baleen.model.ErrorCode;
+import dev.baleen.model.Mark;
+import dev.baleen.model.Problems;
+import dev.baleen.model.Target;
+import dev.baleen.pipeline.Plan;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns completed checkpoints into commits. There is one for a job, and it holds the writer's lock
+ * on the very connection that it commits with.
+ */
+public final class Committer {
+  /** Writers of a failed attempt can linger, so their rows are looked for more than once. */
+  private static final int SWEEP_EVERY = 600;
+
+  private final Database database;
+  private final Plan plan;
+  private final Run run;
+  private final Bookkeeping books;
+  private final Fence fence;
+  private final boolean loadsInOneCommit;
+  private final List<Pending> pending = new ArrayList<>();
+  private final List<Receipt> receipts = new ArrayList<>();
+  private final List<Mark.Notice> notices = new ArrayList<>();
+  private Set<Integer> writers = Set.of();
+  private Mark mark = Mark.START;
+  private boolean marked;
+  private String head = "";
+  private long step;
+  private long completed;
+
+  public Committer(Database database, Plan plan, Run run) {
+    this.database = database;
+    this.plan = plan;
+    this.run = run;
+    books = new Bookkeeping(database, run.pipeline());
+    fence = new Fence(database, run);
+    // A load brings children before their parents, so foreign keys hold only at its end.
+    loadsInOneCommit =
+        database.catalog().areLinked(plan.targets().stream().map(Target::name).toList());
+  }
+
+  public static BaleenException stateLost(String pipeline, PipelineRow row) {
+    return new BaleenException(
+        ErrorCode.STATE_LOST,
+        pipeline,
+        "The target is at version "
+            + row.version()
+            + ", but this run has no state. Resume from the newest checkpoint or savepoint "
+            + "(--from-savepoint, or -s on a cluster), or run with --resync.");
+  }
+
+  /** Becomes the pipeline's writer, and commits what the restored checkpoint still owes. */
+  public void recover(@Nullable Ledger ledger) {
+    takeLock();
+    database.inTransaction(
+        () -> {
+          PipelineRow row = fence.lock();
+          pending.addAll(new Recovery(run, plan, fence).outstanding(ledger, row));
+          head = row.head();
+          step = row.step();
+          checkTables();
+          plan.targets().forEach(database.dialect().stagingArea(database)::prepare);
+          if (!pending.isEmpty()) {
+            new Commit(database, plan, pending, row).checkComplete();
+          }
+          database.execute(
+              "UPDATE baleen.pipelines SET fence = ?, last_error = NULL WHERE name = ?",
+              run.number(),
+              run.pipeline());
+        });
+    if (ledger != null) {
+      mark = ledger.pending().get(ledger.pending().size() - 1).mark();
+    }
+    // The target's cursor can be further than an idle savepoint's, and must not go back.
+    if (pending.stream().noneMatch(Pending::hasWork)) {
+      pending.clear();
+    }
+    commitUpTo(Long.MAX_VALUE);
+  }
+
+  private void takeLock() {
+    WriterLock lock = database.dialect().writerLock(database, run.pipeline());
+    if (!lock.acquire()) {
+      // If the fence is this run's, the holder is an attempt that Flink has given up.
+      if (books.pipeline().filter(row -> row.fence() == run.number()).isEmpty()) {
+        fence.check(books.pipeline());
+        throw Registry.alreadyRunning(run.pipeline());
+      }
+      lock.evict();
+      if (!lock.acquire()) {
+        throw new BaleenException(
+            ErrorCode.UNAVAILABLE,
+            run.pipeline(),
+            "An earlier attempt still holds the writer's lock.");
+      }
+    }
+    lock.limitSilence();
+  }
+
+  private void checkTables() {
+    Problems problems = new Problems();
+    Fitness fitness = new Fitness(database, plan, problems);
+    for (Target target : plan.targets()) {
+      books.target(target.id()).ifPresent(row -> fitness.checkStillThere(target, row));
+    }
+    problems.throwIfErrors();
+  }
+
+  public void receive(Receipt receipt) {
+    receipts.add(receipt);
+  }
+
+  public void receive(Mark next) {
+    mark = next;
+    marked = true;
+    notices.addAll(next.notices());
+  }
+
+  /** Closes what has been received since the previous checkpoint, and returns the state. */
+  public Ledger seal(long checkpoint) {
+    writers =
+        receipts.stream().map(receipt -> receipt.batch().writer()).collect(Collectors.toSet());
+    pending.add(
+        new Pending(
+            checkpoint,
+            UUID.randomUUID().toString(),
+            receipts.stream().filter(receipt -> !receipt.counts().isEmpty()).toList(),
+            mark.withNotices(List.copyOf(notices)),
+            marked));
+    receipts.clear();
+    notices.clear();
+    marked = false;
+    return new Ledger(run.epoch(), plan.fingerprint(), head, step, List.copyOf(pending));
+  }
+
+  /** Commits this checkpoint and those before it, as far as they end between two transactions. */
+  public void complete(long checkpoint) {
+    commitUpTo(checkpoint);
+    if (!writers.isEmpty() && completed++ % SWEEP_EVERY == 0) {
+      sweep();
+    }
+  }
+
+  private void commitUpTo(long checkpoint) {
+    int count = 0;
+    for (int i = 0; i < pending.size() && pending.get(i).checkpoint() <= checkpoint; i++) {
+      Mark end = pending.get(i).mark();
+      if (!end.inTransaction() && !(loadsInOneCommit && end.phase() == Mark.Phase.LOADING)) {
+        count = i + 1;
+      }
+    }
+    List<Pending> due = pending.subList(0, count);
+    if (!due.isEmpty()) {
+      database
+          .transaction(() -> commit(due))
+          .ifPresent(
+              id -> {
+                head = id;
+                step++;
+              });
+      due.clear();
+    }
+    if (!pending.isEmpty()) {
+      heartbeat();
+    }
+  }
+
+  private Optional<String> commit(List<Pending> due) {
+    PipelineRow row = fence.lock();
+    if (row.fence() != run.number() || !row.head().equals(head)) {
+      throw new BaleenException(
+          ErrorCode.UNAVAILABLE, run.pipeline(), "The target has changed under this attempt.");
+    }
+    return new Commit(database, plan, due, row).apply();
+  }
+
+  /** Keeps the lock's lease, and shows how much is waiting for a transaction or the load to end. */
+  public void heartbeat() {
+    database.execute(
+        "UPDATE baleen.pipelines SET heartbeat_at = "
+            + database.dialect().now()
+            + ", waiting = ? WHERE name = ? AND fence = ?",
+        pending.stream().mapToLong(Pending::events).sum(),
+        run.pipeline(),
+        run.number());
+  }
+
+  /** Runs only after a checkpoint of this attempt, which tells whose batches are still needed. */
+  private void sweep() {
+    Set<Integer> live = new HashSet<>(writers);
+    pending.forEach(
+        waiting -> waiting.receipts().forEach(receipt -> live.add(receipt.batch().writer())));
+    database.inTransaction(
+        () -> {
+          fence.lock();
+          StagingArea staging = database.dialect().stagingArea(database);
+          plan.targets().forEach(target -> staging.sweep(target, live));
+          database.execute(
+              "DELETE FROM baleen.staged_rejects WHERE pipeline = ? AND batch >> 32 NOT IN ("
+                  + live.stream().map(String::valueOf).collect(joining(", "))
+                  + ")",
+              run.pipeline());
+        });
+  }
+}

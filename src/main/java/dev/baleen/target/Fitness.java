@@ -1,0 +1,121 @@
+package dev.baleen.target;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.baleen.database.Catalog;
+import dev.baleen.database.Database;
+import dev.baleen.model.ErrorCode;
+import dev.baleen.model.Problems;
+import dev.baleen.model.Target;
+import dev.baleen.pipeline.Flow;
+import dev.baleen.pipeline.Plan;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+
+/** Compares a plan with what the target remembers of earlier runs. It writes nothing. */
+public final class Fitness {
+  private final Catalog catalog;
+  private final Bookkeeping books;
+  private final Plan plan;
+  private final Problems problems;
+
+  public Fitness(Database database, Plan plan, Problems problems) {
+    this.plan = plan;
+    this.problems = problems;
+    catalog = database.catalog();
+    books = new Bookkeeping(database, plan.name());
+  }
+
+  public void check(boolean resync) {
+    boolean resuming = !resync && books.pipeline().filter(PipelineRow::hasCommitted).isPresent();
+    if (resuming) {
+      checkDeclarations();
+    }
+    for (Flow flow : plan.flows()) {
+      Target target = flow.target();
+      Optional<Bookkeeping.TargetRow> known = books.target(target.id());
+      if (known.isPresent() && !known.get().pipeline().equals(plan.name())) {
+        problems.add(
+            ErrorCode.TABLE_TAKEN,
+            flow.place(),
+            "%s is written by the pipeline '%s', and a table has one writer. Choose another target, or drop that pipeline."
+                .formatted(known.get().name(), known.get().pipeline()));
+      } else if (resuming) {
+        known.ifPresent(row -> checkStillThere(target, row));
+      } else if (!resync
+          && known.filter(Bookkeeping.TargetRow::adopting).isEmpty()
+          && exists(target)
+          && catalog.hasRows(target.name())) {
+        problems.add(
+            ErrorCode.TARGET_NOT_EMPTY,
+            flow.place(),
+            target.name()
+                + " already has rows. Empty it, or run with --resync to bring it in line with the"
+                + " source.");
+      }
+    }
+  }
+
+  private boolean exists(Target target) {
+    return !catalog.columns(target.name()).isEmpty();
+  }
+
+  /** State says which rows the table has, so it is of no use for one that has lost them. */
+  void checkStillThere(Target target, Bookkeeping.TargetRow row) {
+    boolean exists = exists(target);
+    if (!exists || (row.hasRows() && !catalog.hasRows(target.name()))) {
+      problems.add(
+          ErrorCode.TARGET_BEHIND,
+          target.name().toString(),
+          "Someone has "
+              + (exists ? "emptied" : "dropped")
+              + " this table since the last commit. Run with --resync to load it again.");
+    }
+  }
+
+  private void checkDeclarations() {
+    Map<Integer, Bookkeeping.FlowRow> before = new HashMap<>();
+    books.flows().forEach(flow -> before.put(flow.id(), flow));
+    for (Flow flow : plan.flows()) {
+      Bookkeeping.FlowRow old = before.remove(flow.id());
+      if (old == null) {
+        changed(
+            flow.place(),
+            "The flow from " + flow.source() + " to " + flow.target().name() + " is new");
+      } else if (!old.declaration().equals(flow.declaration())) {
+        changed(
+            flow.place(),
+            "The flow to "
+                + old.target()
+                + " "
+                + difference(old.declaration(), flow.declaration()));
+      }
+    }
+    before
+        .values()
+        .forEach(
+            old ->
+                changed(
+                    plan.name(),
+                    "The flow from " + old.source() + " to " + old.target() + " has been removed"));
+  }
+
+  private static String difference(String before, String now) {
+    return "was declared with " + onlyIn(before, now) + " and now has " + onlyIn(now, before);
+  }
+
+  private static String onlyIn(String declaration, String other) {
+    return declaration
+        .lines()
+        .filter(line -> other.lines().noneMatch(line::equals))
+        .collect(joining("; ", "{", "}"));
+  }
+
+  private void changed(String place, String what) {
+    problems.add(
+        ErrorCode.DECLARATION_CHANGED,
+        place,
+        what + ", so the state no longer fits. Change it back, or run with --resync.");
+  }
+}

@@ -1,0 +1,152 @@
+package dev.baleen.target;
+
+import dev.baleen.database.Database;
+import dev.baleen.model.Counts;
+import dev.baleen.model.Mark;
+import dev.baleen.model.RowCounts;
+import dev.baleen.model.Target;
+import dev.baleen.model.Texts;
+import dev.baleen.pipeline.Plan;
+import java.util.List;
+import java.util.Map;
+
+/** Records a commit in the {@code baleen} schema, inside the commit's own transaction. */
+final class Journal {
+  private final Database database;
+  private final String pipeline;
+  private final PipelineRow before;
+  private final String now;
+
+  Journal(Database database, String pipeline, PipelineRow before) {
+    this.database = database;
+    this.pipeline = pipeline;
+    this.before = before;
+    now = database.dialect().now();
+  }
+
+  /** Notes how far the source has come. A mark with no cursor says nothing new. */
+  void progress(Mark mark) {
+    boolean silent = mark.cursor().isEmpty() && mark.phase() == Mark.Phase.LOADING;
+    database.execute(
+        """
+        UPDATE baleen.pipelines SET heartbeat_at = %s, waiting = 0, source_cursor = ?,
+          source_time = COALESCE(?, source_time), as_of = COALESCE(?, as_of),
+          caught_up_run = GREATEST(caught_up_run, ?)
+        WHERE name = ?
+        """
+            .formatted(now),
+        silent ? before.cursor() : mark.cursor(),
+        mark.sourceTime(),
+        mark.asOf(),
+        mark.caughtUpRun(),
+        pipeline);
+  }
+
+  /** Adds to the running totals of flows and tables. */
+  void totals(
+      Plan plan,
+      Map<Integer, Counts> counts,
+      Map<Integer, RowCounts> rows,
+      List<Mark.Notice> notices) {
+    counts.forEach(
+        (flow, more) ->
+            database.execute(
+                """
+                UPDATE baleen.flows SET applied = applied + ?, stale = stale + ?, unchanged = unchanged + ?,
+                  rejected = rejected + ?, conflicts = conflicts + ?
+                WHERE pipeline = ? AND id = ?
+                """,
+                more.applied(),
+                more.stale(),
+                more.unchanged(),
+                more.rejected(),
+                more.conflicts(),
+                pipeline,
+                flow));
+    for (Target target : plan.targets()) {
+      RowCounts more = rows.getOrDefault(target.id(), RowCounts.NONE);
+      if (!more.equals(RowCounts.NONE)) {
+        database.execute(
+            "UPDATE baleen.targets SET inserted = inserted + ?, updated = updated + ?, deleted ="
+                + " deleted + ?, has_rows = ? WHERE id = ?",
+            more.inserted(),
+            more.updated(),
+            more.deleted(),
+            more.deleted() == 0 || database.catalog().hasRows(target.name()),
+            target.id());
+      }
+    }
+    for (Mark.Notice notice : notices) {
+      if (notice instanceof Mark.FeedStart start) {
+        database.execute(
+            "UPDATE baleen.flows SET feed_start = ? WHERE pipeline = ? AND id = ?",
+            start.token(),
+            pipeline,
+            start.flow());
+      }
+    }
+  }
+
+  /**
+   * Moves the head. A commit that changed nothing makes no version, and leaves its counts to the
+   * next.
+   */
+  void commit(String id, String batches, Mark mark, Counts counts, RowCounts rows) {
+    boolean versioned =
+        !rows.equals(RowCounts.NONE) || counts.rejected() > 0 || counts.conflicts() > 0;
+    long version = before.version() + (versioned ? 1 : 0);
+    Counts total = counts.plus(before.carried());
+    String phase = Texts.lower(mark.phase().name());
+    if (versioned) {
+      database.execute(
+          """
+          INSERT INTO baleen.versions (pipeline, version, commit_id, parent_id, batches, committed_at,
+            phase, source_time, source_cursor, applied, stale, unchanged, rejected, conflicts,
+            inserted, updated, deleted)
+          VALUES (?, ?, ?, ?, ?, %s, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+          """
+              .formatted(now),
+          pipeline,
+          version,
+          id,
+          before.head(),
+          batches,
+          phase,
+          mark.sourceTime(),
+          mark.cursor().isEmpty() ? before.cursor() : mark.cursor(),
+          total.applied(),
+          total.stale(),
+          total.unchanged(),
+          total.rejected(),
+          total.conflicts(),
+          rows.inserted(),
+          rows.updated(),
+          rows.deleted());
+    }
+    boolean loading = before.phase() == Mark.Phase.LOADING;
+    if (loading && mark.phase() == Mark.Phase.STREAMING) {
+      database.execute("UPDATE baleen.targets SET adopting = false WHERE pipeline = ?", pipeline);
+      database.execute(
+          "UPDATE baleen.versions SET phase = ? WHERE pipeline = ? AND version = ?",
+          phase,
+          pipeline,
+          version);
+    }
+    Counts carried = versioned ? Counts.NONE : total;
+    database.execute(
+        """
+        UPDATE baleen.pipelines SET head = ?, step = step + 1, version = ?, phase = ?, load_done = load_done + ?,
+          carried_applied = ?, carried_stale = ?, carried_unchanged = ?
+        WHERE name = ?
+        """,
+        id,
+        version,
+        phase,
+        loading ? counts.read() : 0,
+        carried.applied(),
+        carried.stale(),
+        carried.unchanged(),
+        pipeline);
+    progress(mark);
+  }
+}

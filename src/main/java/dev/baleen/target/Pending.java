@@ -1,0 +1,24 @@
+package dev.baleen.target;
+
+import dev.baleen.model.Mark;
+import java.util.List;
+
+/**
+ * What one checkpoint adds to the target, until it is committed.
+ *
+ * @param id random, as a restore reuses checkpoint ids; it becomes the id of the commit
+ * @param mark the source's last mark, with all notices since the previous checkpoint
+ * @param marked whether that mark is new since the previous checkpoint
+ */
+public record Pending(
+    long checkpoint, String id, List<Receipt> receipts, Mark mark, boolean marked) {
+
+  long events() {
+    return receipts.stream().mapToLong(Receipt::events).sum();
+  }
+
+  /** Whether state has changed, so that an earlier checkpoint will no longer fit the target. */
+  boolean hasWork() {
+    return events() > 0 || !mark.notices().isEmpty();
+  }
+}

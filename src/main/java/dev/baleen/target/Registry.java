@@ -1,0 +1,185 @@
+package dev.baleen.target;
+
+import dev.baleen.database.Database;
+import dev.baleen.database.StagingArea;
+import dev.baleen.database.WriterLock;
+import dev.baleen.model.BaleenException;
+import dev.baleen.model.ErrorCode;
+import dev.baleen.model.Target;
+import dev.baleen.pipeline.Flow;
+import dev.baleen.pipeline.Plan;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.Collectors;
+
+/** Enters pipelines and their runs in the {@code baleen} schema, and removes them. */
+public final class Registry {
+  private final Database database;
+  private final String pipeline;
+
+  private Registry(Database database, String pipeline) {
+    this.database = database;
+    this.pipeline = pipeline;
+  }
+
+  /** Shuts out every run of the pipeline until the connection is closed. */
+  public static Registry lock(Database database, String pipeline) {
+    if (!database.dialect().writerLock(database, pipeline).acquire()) {
+      throw alreadyRunning(pipeline);
+    }
+    return new Registry(database, pipeline);
+  }
+
+  public static BaleenException alreadyRunning(String pipeline) {
+    return new BaleenException(
+        ErrorCode.ALREADY_RUNNING,
+        pipeline,
+        "Another run of this pipeline is active. Stop it first. A run that has frozen is given up"
+            + " after "
+            + WriterLock.LEASE.toSeconds()
+            + " seconds.");
+  }
+
+  /** Takes the next number for a run, which is higher than the given one too. */
+  public long nextRun(long above) {
+    String handle = new Bookkeeping(database, pipeline).sourceHandle();
+    if (database.catalog().bookkeepingFormat() < Bookkeeping.FORMAT) {
+      database.catalog().upgradeBookkeeping(Bookkeeping.FORMAT);
+    }
+    Optional<PipelineRow> row = new Bookkeeping(database, pipeline).pipeline();
+    if (row.isEmpty()) {
+      database.execute(
+          "INSERT INTO baleen.pipelines (name, source_handle) VALUES (?, ?)", pipeline, handle);
+    }
+    long number = Math.max(above, row.map(PipelineRow::lastRun).orElse(0L)) + 1;
+    database.execute("UPDATE baleen.pipelines SET last_run = ? WHERE name = ?", number, pipeline);
+    return number;
+  }
+
+  /** Makes all earlier state void, and prepares the tables for a first load. Versions stay. */
+  public void beginEpoch(Plan plan, long run) {
+    database.inTransaction(
+        () -> {
+          database.execute(
+              """
+              UPDATE baleen.pipelines SET epoch = ?, epoch_run = ?, fence = ?, head = '', step = 0,
+                phase = 'loading', source_cursor = '', source_baseline = '', as_of = NULL,
+                load_done = 0, waiting = 0, last_error = NULL
+              WHERE name = ?
+              """,
+              UUID.randomUUID().toString(),
+              run,
+              run,
+              pipeline);
+          dropStaging();
+          Bookkeeping books = new Bookkeeping(database, pipeline);
+          registerTargets(plan, books);
+          registerFlows(plan, books);
+        });
+  }
+
+  private void registerTargets(Plan plan, Bookkeeping books) {
+    Set<Integer> unused =
+        books.targets().stream().map(Bookkeeping.TargetRow::id).collect(Collectors.toSet());
+    StagingArea staging = database.dialect().stagingArea(database);
+    for (Target target : plan.targets()) {
+      if (!unused.remove(target.id())) {
+        claim(target);
+      }
+      database.catalog().create(target);
+      boolean hasRows = database.catalog().hasRows(target.name());
+      database.execute(
+          "UPDATE baleen.targets SET adopting = ?, has_rows = ? WHERE id = ?",
+          hasRows,
+          hasRows,
+          target.id());
+      staging.prepare(target);
+      if (hasRows && plan.isWholeTable(target)) {
+        staging.startNotingKeys(target);
+      }
+    }
+    unused.forEach(id -> database.execute("DELETE FROM baleen.targets WHERE id = ?", id));
+  }
+
+  /** The primary key settles a race between two pipelines for one table. */
+  private void claim(Target target) {
+    try {
+      database.execute(
+          "INSERT INTO baleen.targets (id, name, pipeline) VALUES (?, ?, ?)",
+          target.id(),
+          target.name().toString(),
+          pipeline);
+    } catch (BaleenException e) {
+      throw e.code() != ErrorCode.COMMIT_REFUSED
+          ? e
+          : new BaleenException(
+              ErrorCode.TABLE_TAKEN,
+              target.name().toString(),
+              "Another pipeline writes this table, and a table has one writer. Choose another"
+                  + " target.",
+              e);
+    }
+  }
+
+  private void registerFlows(Plan plan, Bookkeeping books) {
+    Set<Integer> unused =
+        books.flows().stream().map(Bookkeeping.FlowRow::id).collect(Collectors.toSet());
+    for (Flow flow : plan.flows()) {
+      if (!unused.remove(flow.id())) {
+        database.execute(
+            "INSERT INTO baleen.flows (pipeline, id, source, target, declaration) VALUES (?, ?, ?,"
+                + " ?, '')",
+            pipeline,
+            flow.id(),
+            flow.source(),
+            flow.target().name().toString());
+      }
+      database.execute(
+          "UPDATE baleen.flows SET declaration = ? WHERE pipeline = ? AND id = ?",
+          flow.declaration(),
+          pipeline,
+          flow.id());
+    }
+    unused.forEach(
+        id ->
+            database.execute(
+                "DELETE FROM baleen.flows WHERE pipeline = ? AND id = ?", pipeline, id));
+  }
+
+  public void recordStart(String cursor, String baseline, long expectedEvents) {
+    database.execute(
+        "UPDATE baleen.pipelines SET source_cursor = ?, source_baseline = ?, load_expected = ?"
+            + " WHERE name = ?",
+        cursor,
+        baseline,
+        expectedEvents,
+        pipeline);
+  }
+
+  /** Keeps the reason why a run stopped, for {@code status}. It needs no lock. */
+  public static void recordError(Database database, Run run, String error) {
+    database.execute(
+        "UPDATE baleen.pipelines SET last_error = ? WHERE name = ? AND fence = ?",
+        error,
+        run.pipeline(),
+        run.number());
+  }
+
+  /** Removes everything about the pipeline. Its target tables stay. */
+  public void drop() {
+    if (new Bookkeeping(database, pipeline).pipeline().isPresent()) {
+      database.inTransaction(
+          () -> {
+            dropStaging();
+            database.execute("DELETE FROM baleen.pipelines WHERE name = ?", pipeline);
+          });
+    }
+  }
+
+  private void dropStaging() {
+    StagingArea staging = database.dialect().stagingArea(database);
+    new Bookkeeping(database, pipeline).targets().forEach(target -> staging.drop(target.id()));
+    database.execute("DELETE FROM baleen.staged_rejects WHERE pipeline = ?", pipeline);
+  }
+}
