@@ -176,6 +176,13 @@
       <scope>provided</scope>
     </dependency>
     <dependency>
+      <!-- The compiler reads the driver's nullness annotations. -->
+      <groupId>org.checkerframework</groupId>
+      <artifactId>checker-qual</artifactId>
+      <version>3.55.1</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-api</artifactId>
       <version>1.7.36</version>

@@ -3,12 +3,14 @@ package dev.baleen.job;
 import dev.baleen.database.Database;
 import dev.baleen.database.WriterLock;
 import dev.baleen.model.BaleenException;
+import dev.baleen.model.ErrorCode;
 import dev.baleen.model.Mark;
 import dev.baleen.pipeline.Plan;
 import dev.baleen.source.Failures;
 import dev.baleen.target.Committer;
 import dev.baleen.target.Ledger;
 import dev.baleen.target.Receipt;
+import dev.baleen.target.Registry;
 import dev.baleen.target.Run;
 import java.time.Duration;
 import java.util.Iterator;
@@ -61,7 +63,11 @@ final class CommitOperator extends AbstractStreamOperator<Void>
       committer = new Committer(database, plan, run);
       committer.recover(restored.hasNext() ? restored.next() : null);
     } catch (BaleenException e) {
-      throw Failures.forFlink(e);
+      // A run that loses the race at its start has written nothing: it is refused, not replaced.
+      boolean lostRace =
+          e.code() == ErrorCode.SUPERSEDED
+              && getRuntimeContext().getTaskInfo().getAttemptNumber() == 0;
+      throw Failures.forFlink(lostRace ? Registry.alreadyRunning(run.pipeline()) : e);
     }
     getProcessingTimeService()
         .scheduleWithFixedDelay(

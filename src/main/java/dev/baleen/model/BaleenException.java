@@ -21,7 +21,7 @@ public final class BaleenException extends RuntimeException {
   }
 
   public BaleenException(List<Problem> problems) {
-    super(problems.stream().map(Problem::toString).collect(joining("\n")));
+
     this.problems = List.copyOf(problems);
   }
 
@@ -33,6 +33,11 @@ public final class BaleenException extends RuntimeException {
       }
     }
     return Optional.empty();
+  }
+
+  @Override
+  public String getMessage() {
+    return problems.stream().map(Problem::toString).collect(joining("\n"));
   }
 
   public List<Problem> problems() {

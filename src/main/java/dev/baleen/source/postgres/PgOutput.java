@@ -72,7 +72,7 @@ final class PgOutput {
         case 'u' -> row.addKept();
         case 't' -> {
           int length = in.getInt();
-          row.add(in.array(), in.position(), length);
+          row.add(in.array(), in.arrayOffset() + in.position(), length);
           in.position(in.position() + length);
         }
         default -> throw new IllegalStateException("Unknown kind of value in the log: " + kind);
@@ -88,6 +88,6 @@ final class PgOutput {
       end++;
     }
     in.position(end + 1);
-    return new String(in.array(), start, end - start, UTF_8);
+    return new String(in.array(), in.arrayOffset() + start, end - start, UTF_8);
   }
 }

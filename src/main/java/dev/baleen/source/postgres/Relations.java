@@ -12,7 +12,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
+import java.util.stream.Stream;
 
 /** Finds the flows that read each table of the log, and checks its columns against theirs. */
 final class Relations {
@@ -23,25 +23,26 @@ final class Relations {
   private final Map<PgOutput.Field, ColumnType> types = new HashMap<>();
   private final Map<Long, List<RelationDecoder>> decoders = new HashMap<>();
 
-  Relations(Database database, Plan plan, RelationDecoder.Log log) {
+  /** For each flow, the partitions that it may have rows from. The catalog forgets dropped ones. */
+  private Map<Integer, List<Long>> partitions;
+
+  Relations(
+      Database database, Plan plan, Map<Integer, List<Long>> partitions, RelationDecoder.Log log) {
+    this.partitions = partitions;
     this.database = database;
     this.plan = plan;
     this.log = log;
     tableIds = plan.byFlow(flow -> PostgresFeed.table(database, flow).id());
   }
 
-  /**
-   * Takes in a table's description, which the log sends before its first change.
-   *
-   * @param partitions each flow's known partitions, as the catalog forgets the dropped ones
-   */
-  void describe(long id, List<PgOutput.Field> fields, Map<Integer, List<Long>> partitions) {
+  /** Takes in a table's description, which the log sends before its first change. */
+  void describe(long id, List<PgOutput.Field> fields) {
     List<Long> ancestors = PostgresTable.ancestors(database, id);
     List<String> names = fields.stream().map(PgOutput.Field::name).toList();
     List<RelationDecoder> readers = new ArrayList<>();
     for (Flow flow : plan.flows()) {
-      if (ancestors.contains(tableIds.get(flow.id()))
-          || partitions.getOrDefault(flow.id(), List.of()).contains(id)) {
+      if (partitionsOf(flow).contains(id) || ancestors.contains(tableIds.get(flow.id()))) {
+        notePartition(flow, id);
         for (Column input : flow.inputs()) {
           int field = names.indexOf(input.name());
           SourceWatch.checkColumn(flow, input, field < 0 ? null : type(fields.get(field)));
@@ -65,8 +66,19 @@ final class Relations {
     return requireNonNull(decoders.get(id), "The log describes a table before it changes it");
   }
 
-  /** Whether this is the flow's table itself, and not a partition of it. */
-  boolean isRoot(Flow flow, long id) {
-    return Objects.equals(tableIds.get(flow.id()), id);
+  private void notePartition(Flow flow, long id) {
+    if (flow.sourceTable().partitioned() && !partitionsOf(flow).contains(id)) {
+      SourceWatch.checkCameEmpty(database, flow, id);
+      partitions = new HashMap<>(partitions);
+      partitions.put(flow.id(), Stream.concat(partitionsOf(flow).stream(), Stream.of(id)).toList());
+    }
+  }
+
+  Map<Integer, List<Long>> partitions() {
+    return partitions;
+  }
+
+  List<Long> partitionsOf(Flow flow) {
+    return partitions.getOrDefault(flow.id(), List.of());
   }
 }

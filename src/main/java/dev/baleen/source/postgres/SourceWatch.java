@@ -4,7 +4,6 @@ import static java.util.stream.Collectors.joining;
 
 import dev.baleen.database.Database;
 import dev.baleen.database.postgres.PostgresLog;
-import dev.baleen.database.postgres.PostgresTable;
 import dev.baleen.model.BaleenException;
 import dev.baleen.model.Column;
 import dev.baleen.model.ColumnType;
@@ -126,24 +125,28 @@ final class SourceWatch {
     }
   }
 
-  /** The flow's present partitions, if no rows have come or gone with a change of them. */
-  List<Long> checkPartitions(Flow flow, List<Long> known) {
+  /** Stops the job if rows have come or gone with a partition. */
+  void checkPartitions(Flow flow, List<Long> known) {
     if (!flow.sourceTable().partitioned()) {
-      return known;
+      return;
     }
-    PostgresTable table = PostgresFeed.table(database, flow);
-    List<Long> now = table.partitions();
+    List<Long> now = PostgresFeed.table(database, flow).partitions();
     if (flow.onTruncate() != OnTruncate.IGNORE && !Set.copyOf(now).containsAll(known)) {
       throw partitionEmptied(flow, "dropped or detached");
     }
-    if (now.stream()
-        .anyMatch(partition -> !known.contains(partition) && table.cameWithRows(partition))) {
+    Set<Long> old = Set.copyOf(known);
+    now.stream()
+        .filter(partition -> !old.contains(partition))
+        .forEach(added -> checkCameEmpty(database, flow, added));
+  }
+
+  static void checkCameEmpty(Database database, Flow flow, long partition) {
+    if (PostgresFeed.table(database, flow).cameWithRows(partition)) {
       throw schemaChanged(
           flow,
           "A partition has been attached with rows, which the log does not hold",
           "Run with --resync");
     }
-    return now;
   }
 
   static BaleenException partitionEmptied(Flow flow, String how) {

@@ -20,6 +20,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -63,7 +64,7 @@ final class Transactions implements RelationDecoder.Log {
   private final Heap ready = new Heap();
   private final Map<Integer, Position> floors;
   private Map<Integer, Position> readyFloors;
-  private Map<Integer, List<Long>> partitions;
+
   private long position;
   private long loadEnd;
   private @Nullable Instant sourceTime;
@@ -90,7 +91,7 @@ final class Transactions implements RelationDecoder.Log {
       long start,
       LongSupplier present) {
     this.present = present;
-    relations = new Relations(database, context.plan(), this);
+    relations = new Relations(database, context.plan(), offset.partitions(), this);
     run = context.run();
     goal = present.getAsLong();
     stamp = offset.stamp();
@@ -101,7 +102,6 @@ final class Transactions implements RelationDecoder.Log {
     openMessages = offset.openMessages();
     floors = new HashMap<>(offset.floors());
     readyFloors = offset.floors();
-    partitions = offset.partitions();
   }
 
   void keepalive(ReplicationStream.Keepalive keepalive) {
@@ -119,7 +119,7 @@ final class Transactions implements RelationDecoder.Log {
           commit(
               in.getLong(in.position() + 9),
               ReplicationStream.time(in.getLong(in.position() + 17)));
-      case 'R' -> relations.describe(PgOutput.id(in), PgOutput.fields(in), partitions);
+      case 'R' -> relations.describe(PgOutput.id(in), PgOutput.fields(in));
       case 'I', 'U', 'D', 'T' -> change(kind, in);
       case 'O', 'Y' -> {} // An origin or a type's name.
       default -> throw new IllegalStateException("Unknown message in the log: " + kind);
@@ -183,7 +183,7 @@ final class Transactions implements RelationDecoder.Log {
                 + " too, or to ignore to keep its rows; then run again.");
       }
       if (flow.onTruncate() == OnTruncate.APPLY) {
-        if (tables.stream().noneMatch(table -> relations.isRoot(flow, table))) {
+        if (!Set.copyOf(tables).containsAll(relations.partitionsOf(flow))) {
           throw SourceWatch.partitionEmptied(flow, "truncated");
         }
         floors.put(flow.id(), at);
@@ -244,13 +244,11 @@ final class Transactions implements RelationDecoder.Log {
             sourceTime,
             stamp,
             readyFloors,
-            partitions));
+            relations.partitions()));
   }
 
   void watchPartitions(Plan plan, SourceWatch watch) {
-    partitions =
-        plan.byFlow(
-            flow -> watch.checkPartitions(flow, partitions.getOrDefault(flow.id(), List.of())));
+    plan.flows().forEach(flow -> watch.checkPartitions(flow, relations.partitionsOf(flow)));
   }
 
   @Override

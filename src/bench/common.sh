@@ -1,0 +1,46 @@
+# Shared by the benchmarks: two PostgreSQL servers on loopback, and a few helpers.
+set -euo pipefail
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+bin=$(pg_config --bindir)
+work=$(mktemp -d)
+source_port=${SOURCE_PORT:-55432}
+target_port=${TARGET_PORT:-55433}
+export PGHOST=localhost PGUSER=postgres PGOPTIONS='-c client_min_messages=warning'
+
+# PostgreSQL refuses to run as root.
+as_server() { if [ "$(id -u)" = 0 ]; then (cd / && runuser -u nobody -- "$@"); else "$@"; fi; }
+src() { psql -XAtq -v ON_ERROR_STOP=1 -p "$source_port" "$@"; }
+tgt() { psql -XAtq -v ON_ERROR_STOP=1 -p "$target_port" "$@"; }
+now() { date +%s.%N; }
+since() { awk -v from="$1" -v to="$(now)" 'BEGIN { printf "%.1f", to - from }'; }
+peak_mb() { awk '/VmHWM/ { printf "%d", $2 / 1024 }' "/proc/$1/status"; }
+checksum() { echo "SELECT count(*), sum(hashtextextended(t::text, 0)::numeric) FROM $1 t"; }
+
+finish() {
+  jobs -p | xargs -r kill -9 2>/dev/null || true
+  for server in source target; do as_server "$bin/pg_ctl" -D "$work/$server" -m immediate stop >/dev/null; done
+  rm -rf "$work"
+}
+
+start_server() {
+  as_server "$bin/initdb" -D "$work/$1" -U postgres -A trust -E UTF8 --locale=C >/dev/null
+  as_server "$bin/pg_ctl" -D "$work/$1" -l "$work/$1.log" -w start -o "-p $2 -c listen_addresses=localhost \
+    -c unix_socket_directories='' -c wal_level=logical -c max_wal_size=4GB -c timezone=UTC" >/dev/null
+}
+
+# pipeline NAME DATABASE TABLE...: writes a pipeline file with Baleen's defaults.
+pipeline() {
+  {
+    echo "name: $1"
+    echo "source: {type: postgres, url: 'jdbc:postgresql://localhost:$source_port/$2', user: postgres}"
+    echo "target: {url: 'jdbc:postgresql://localhost:$target_port/$2', user: postgres}"
+    echo "flows:"
+    for table in "${@:3}"; do echo "  - {source: $table, target: $table}"; done
+  } >"$work/$1.yaml"
+}
+
+"$root/baleen" --version
+chmod 777 "$work"
+trap finish EXIT
+start_server source "$source_port"
+start_server target "$target_port"

@@ -1,0 +1,99 @@
+package dev.baleen;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.baleen.testing.Outcome;
+import dev.baleen.testing.Processes;
+import dev.baleen.testing.Sandbox;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The archive, unpacked somewhere else and used as a new user would. */
+class ArchiveIT {
+  @TempDir static Path home;
+  private static Path root;
+  private static String baleen;
+
+  @RegisterExtension final Sandbox box = new Sandbox();
+
+  @BeforeAll
+  static void unpack() throws Exception {
+    Path folder = Files.createDirectories(home.resolve("my tools"));
+    try (Processes shell = new Processes(home);
+        Stream<Path> built = Files.list(Path.of("target").toAbsolutePath())) {
+      Path archive =
+          built.filter(file -> file.toString().endsWith(".tar.gz")).findFirst().orElseThrow();
+      shell
+          .run("tar", "xzf", archive.toString(), "-C", folder.toString(), "--strip-components=1")
+          .exits(0);
+    }
+    root = folder;
+    baleen =
+        Files.createSymbolicLink(home.resolve("baleen"), Path.of("my tools/bin/baleen")).toString();
+  }
+
+  private Processes shell() {
+    return new Processes(box.folder)
+        .with("SOURCE_URL", box.source.url())
+        .with("TARGET_URL", box.target.url())
+        .with("PGUSER", "postgres")
+        .with("PGPASSWORD", "unused")
+        .with("BALEEN_JAVA_OPTS", "-XX:TieredStopAtLevel=1");
+  }
+
+  @Test
+  void demoShowsWhatWasAppliedAndDropped() throws Exception {
+    try (Processes shell = shell()) {
+      assertThat(shell.run(baleen, "demo").exits(0).out())
+          .containsPattern("must not revive her +dropped as stale +Ben in Leeds\n")
+          .containsPattern("Ana comes back +applied")
+          .contains(" 1  Ana   Recife\n 2  Ben   Leeds\n");
+    }
+  }
+
+  @Test
+  void filesExampleRuns() throws Exception {
+    try (Processes shell = shell()) {
+      Outcome run =
+          shell.run(
+              baleen,
+              "run",
+              root.resolve("examples/files/customers.yaml").toString(),
+              "--until-caught-up");
+
+      assertThat(run.exits(0, "Read 5 events", "3 applied, 2 stale").out()).isEmpty();
+      assertThat(run.err()).doesNotContain("INFO", "WARN");
+      assertThat(box.target.rows("SELECT id, city, balance FROM customers ORDER BY id"))
+          .containsExactly("1|Oslo|120.50", "3|Genève|1999.99");
+    }
+  }
+
+  @Test
+  void runResumesAfterAKillAndStopsCleanlyOnASignal() throws Exception {
+    box.source.execute(Files.readString(Path.of("examples/compose/shop.sql")));
+    List<String> run = List.of(baleen, "run", root.resolve("examples/mirror.yaml").toString());
+    try (Processes shell = shell()) {
+      Processes.Program first = shell.start(run);
+      Sandbox.eventually(() -> first.errors().contains("Caught up") || !first.process().isAlive());
+      box.source.execute("UPDATE orders SET amount = amount + 1");
+      first.process().destroyForcibly().waitFor();
+      box.source.execute("DELETE FROM orders WHERE id > 900");
+
+      Processes.Program second = shell.start(run);
+      Sandbox.eventually(
+          () -> second.errors().contains("Caught up") || !second.process().isAlive());
+      second.process().destroy();
+
+      second.finish().exits(0, "Savepoint: ");
+      box.assertMirrored("orders");
+      assertThat(box.target.number("SELECT sum(applied + stale + unchanged) FROM baleen.versions"))
+          .isEqualTo(2_100);
+    }
+  }
+}

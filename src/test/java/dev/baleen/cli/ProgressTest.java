@@ -1,0 +1,55 @@
+package dev.baleen.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.baleen.model.Counts;
+import dev.baleen.model.Mark;
+import dev.baleen.target.PipelineRow;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class ProgressTest {
+
+  private static PipelineRow row(Mark.Phase phase, long done, int second) {
+    return new PipelineRow(
+        "",
+        "",
+        "",
+        1,
+        1,
+        1,
+        "",
+        0,
+        0,
+        phase,
+        "",
+        null,
+        null,
+        0,
+        null,
+        1_000_000,
+        done,
+        0,
+        Counts.NONE,
+        null,
+        Instant.ofEpochSecond(second));
+  }
+
+  @Test
+  void firstLoadShowsShareRateAndTimeLeft() {
+    List<String> lines = new ArrayList<>();
+    Progress progress = new Progress(lines::add, false);
+
+    progress.show(row(Mark.Phase.LOADING, 0, 0), false);
+    progress.show(row(Mark.Phase.LOADING, 10_000, 1), false);
+    progress.show(row(Mark.Phase.LOADING, 100_000, 10), false);
+    progress.show(row(Mark.Phase.STREAMING, 1_000_000, 50), true);
+
+    assertThat(lines)
+        .containsExactly(
+            "First load: 100,000 of about 1,000,000 rows (10%), 10,000 rows/s, 1 min 31 s left.",
+            "First load complete: 1,000,000 rows, 20,000 rows/s.");
+  }
+}

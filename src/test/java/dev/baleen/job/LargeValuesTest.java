@@ -1,0 +1,128 @@
+package dev.baleen.job;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.baleen.testing.Sandbox;
+import dev.baleen.testing.Seeds;
+import dev.baleen.testing.Writers;
+import java.util.List;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The log leaves out a large value that an update does not change. */
+class LargeValuesTest {
+  private static final String TABLE =
+      """
+      CREATE FUNCTION big(seed int, size int DEFAULT 100) RETURNS text LANGUAGE sql
+        AS 'SELECT string_agg(md5(seed || ''.'' || g), '''') FROM generate_series(1, size) g';
+      CREATE TABLE t (id int PRIMARY KEY, n int, doc text NOT NULL, parts text[]);
+      ALTER TABLE t ALTER doc SET STORAGE EXTERNAL, ALTER parts SET STORAGE EXTERNAL;
+      """;
+
+  @RegisterExtension final Sandbox box = new Sandbox();
+
+  @ParameterizedTest
+  @ValueSource(strings = {"DEFAULT", "FULL"})
+  void valuesSurviveUpdatesAndChainsOfKeyChanges(String identity) {
+    box.parallelism = 3;
+    box.source.execute(TABLE + "ALTER TABLE t REPLICA IDENTITY " + identity);
+    box.source.execute(
+        "INSERT INTO t SELECT g, 0, big(g, 3200), ARRAY[big(-g)] FROM generate_series(1, 6) g");
+    box.mirror("t");
+    LocalJob job = box.follow();
+
+    for (String change :
+        List.of(
+            "UPDATE t SET n = 1",
+            "UPDATE t SET id = 10 WHERE id = 1",
+            "UPDATE t SET doc = big(99) WHERE id = 2; UPDATE t SET n = 2 WHERE id = 2",
+            "UPDATE t SET id = 30 WHERE id = 3; UPDATE t SET parts = NULL WHERE id = 30; UPDATE t"
+                + " SET id = 31 WHERE id = 30; UPDATE t SET n = 3 WHERE id = 31",
+            "UPDATE t SET id = 0 WHERE id = 4; UPDATE t SET id = 4 WHERE id = 5; UPDATE t SET id ="
+                + " 5 WHERE id = 0",
+            "INSERT INTO t VALUES (7, 0, big(7), ARRAY[big(8)]); UPDATE t SET id = 8 WHERE id = 7;"
+                + " DELETE FROM t WHERE id = 6; UPDATE t SET id = 6 WHERE id = 8",
+            "TRUNCATE t; INSERT INTO t VALUES (2, 0, big(5), NULL); UPDATE t SET id = 4, n = 1")) {
+      box.source.execute(change);
+      box.drain(job);
+      box.assertMirrored("t");
+    }
+  }
+
+  @Test
+  void randomChangesDuringAndAfterTheFirstLoadLoseNoValue() throws Exception {
+    box.parallelism = 2;
+    box.chunkRows = 20;
+    box.source.execute(
+        TABLE
+            + "INSERT INTO t SELECT g, 0, big(g), ARRAY[big(-g)] FROM generate_series(1, 1000, 2)"
+            + " g");
+    box.mirror("t");
+    LocalJob job;
+    try (Writers writers =
+        new Writers(box.source, 3, Seeds.random("large values"), LargeValuesTest::change)) {
+      job = box.start();
+      box.until(job, () -> box.version() > 3);
+      writers.let(1_000);
+    }
+    box.drain(job);
+    try (Writers writers =
+        new Writers(
+            box.source, 3, Seeds.random("large values, streaming"), LargeValuesTest::change)) {
+      writers.let(1_000);
+    }
+    box.drain(job);
+
+    box.assertMirrored("t");
+  }
+
+  private static String change(Random random) {
+    int id = random.nextInt(1_000);
+    String pause = "; SELECT pg_sleep(0.002)";
+    return switch (random.nextInt(8)) {
+      case 0 -> "DELETE FROM t WHERE id = " + id;
+      case 1 ->
+          "INSERT INTO t VALUES ("
+              + id
+              + ", 0, big("
+              + random.nextInt()
+              + "), ARRAY[big("
+              + id
+              + ")])";
+      case 2 -> "UPDATE t SET doc = big(" + random.nextInt() + ") WHERE id = " + id;
+      case 3, 4 -> "UPDATE t SET n = n + 1 WHERE id BETWEEN " + id + " AND " + (id + 5) + pause;
+      default -> "UPDATE t SET id = " + random.nextInt(1_000) + " WHERE id = " + id + pause;
+    };
+  }
+
+  @Test
+  void softDeletedRowComesBackWithItsValue() {
+    box.source.execute(TABLE + "INSERT INTO t VALUES (1, 0, big(1), ARRAY[big(2)])");
+    box.fromLog("source: t, target: t, apply_as_deletes: n < 0");
+    box.baleen("check").exits(0, "REPLICA IDENTITY FULL");
+    LocalJob job = box.follow();
+    box.source.execute("UPDATE t SET n = -1");
+    box.drain(job);
+    assertThat(box.target.rows("SELECT id FROM t")).isEmpty();
+
+    box.source.execute("UPDATE t SET n = 1");
+    box.drain(job);
+    box.assertMirrored("t");
+  }
+
+  @Test
+  void rowRemovedByHandIsNotRebuiltWithoutItsValue() {
+    box.source.execute(TABLE + "INSERT INTO t VALUES (1, 0, big(1), NULL), (2, 0, '', NULL)");
+    box.mirror("t");
+    box.catchUp();
+    box.target.execute("DELETE FROM t WHERE id = 1");
+    box.source.execute("UPDATE t SET n = 1");
+
+    box.run().exits(1, "[TARGET_EDITED]", "--resync");
+    box.catchUp("--resync");
+    box.assertMirrored("t");
+  }
+}

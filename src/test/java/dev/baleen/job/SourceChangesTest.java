@@ -1,0 +1,93 @@
+package dev.baleen.job;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.baleen.testing.Sandbox;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Partitions, and the changes to a source that its log does not show. */
+class SourceChangesTest {
+  private static final String PARTITIONED =
+      """
+      CREATE TABLE t (id int PRIMARY KEY, v text) PARTITION BY RANGE (id);
+      CREATE TABLE low PARTITION OF t FOR VALUES FROM (0) TO (100);
+      CREATE TABLE high (v text, id int NOT NULL);
+      ALTER TABLE t ATTACH PARTITION high FOR VALUES FROM (100) TO (200);
+      INSERT INTO t SELECT g, 'a' FROM generate_series(1, 199) g
+      """;
+
+  @RegisterExtension final Sandbox box = new Sandbox();
+
+  @Test
+  void partitionedTableIsMirroredAsOne() {
+    box.source.execute(PARTITIONED);
+    box.chunkRows = 30;
+    box.mirror("t");
+    LocalJob job = box.follow();
+
+    box.source.execute("CREATE TABLE later PARTITION OF t FOR VALUES FROM (200) TO (300)");
+    box.source.execute(
+        "UPDATE t SET id = 250 WHERE id = 5; UPDATE t SET v = 'b' WHERE id % 2 = 0; DELETE FROM t"
+            + " WHERE id = 151");
+    box.drain(job);
+    box.assertMirrored("t");
+
+    box.source.execute("TRUNCATE t; INSERT INTO t VALUES (1, 'a'), (201, 'c')");
+    box.drain(job);
+    job.stop();
+    job.close();
+    box.catchUp();
+    box.assertMirrored("t");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          TRUNCATE low                         | partition has been truncated
+          DROP TABLE low                       | dropped or detached
+          ALTER TABLE t DETACH PARTITION high  | dropped or detached
+          ALTER TABLE t ATTACH PARTITION filled FOR VALUES FROM (200) TO (300) | attached with rows
+          """)
+  void rowsThatComeOrGoWithAPartitionStopTheJob(String change, String cause) {
+    box.source.execute(
+        PARTITIONED
+            + "; CREATE TABLE filled (id int NOT NULL, v text); INSERT INTO filled VALUES (250,"
+            + " 'x')");
+    box.mirror("t");
+    LocalJob job = box.follow();
+    box.source.execute(change);
+
+    assertThat(box.failure(job)).contains(cause, "--resync");
+    box.catchUp("--resync");
+    box.assertMirrored("t");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          ALTER TABLE t RENAME price TO unit_price; INSERT INTO t VALUES (2, 2) | 'price' has been dropped or renamed
+          ALTER TABLE t ALTER price TYPE bigint USING price * 100              | 'price' has changed between integer and bigint
+          ALTER TABLE t ADD c int DEFAULT 5                                    | 'c' is new
+          ALTER TABLE t DROP price; ALTER TABLE t ADD price int                | made anew
+          DROP TABLE t; CREATE TABLE t (id int PRIMARY KEY, price int)         | has been altered
+          ALTER PUBLICATION %1$s DROP TABLE t; ALTER PUBLICATION %1$s ADD TABLE t | has been altered
+          """)
+  void changeThatWouldLeaveWrongRowsStopsTheJob(String change, String cause) {
+    box.source.execute(
+        "CREATE TABLE t (id int PRIMARY KEY, price int); INSERT INTO t VALUES (1, 1)");
+    box.mirror("t");
+    LocalJob job = box.follow();
+    box.source.execute(change.formatted(box.slot()));
+
+    assertThat(box.failure(job)).contains(cause, "--resync");
+    assertThat(box.run().exit()).as("running again mends nothing").isNotZero();
+    assertThat(box.target.rows("SELECT * FROM t")).containsExactly("1|1");
+  }
+}

@@ -1,0 +1,114 @@
+package dev.baleen.testing;
+
+import static org.awaitility.Awaitility.await;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/**
+ * A JobManager and a TaskManager in JVMs of their own, on loopback, with the project's {@code
+ * flink-conf}. They have Flink's jars only: the job's classes come with its jar.
+ */
+public final class Cluster implements AutoCloseable {
+  private static final Path PROJECT = Path.of("").toAbsolutePath();
+
+  private final Processes processes;
+  private final Path configuration;
+  private final int restPort = freePort();
+
+  public Cluster(Path folder, Map<String, String> environment) throws IOException {
+    configuration = Files.createDirectories(folder.resolve("conf"));
+    processes = new Processes(folder).with("FLINK_CONF_DIR", configuration.toString());
+    environment.forEach(processes::with);
+    // Flink's start scripts would work out the memory sizes.
+    Files.writeString(
+        configuration.resolve("config.yaml"),
+        Files.readString(PROJECT.resolve("flink-conf/config.yaml"))
+            + """
+            rest.port: %s
+            jobmanager.rpc.port: %s
+            io.tmp.dirs: %s
+            taskmanager.cpu.cores: 2
+            taskmanager.memory.task.heap.size: 384m
+            taskmanager.memory.task.off-heap.size: 0m
+            taskmanager.memory.framework.heap.size: 128m
+            taskmanager.memory.framework.off-heap.size: 128m
+            taskmanager.memory.managed.size: 128m
+            taskmanager.memory.network.min: 64m
+            taskmanager.memory.network.max: 64m
+            taskmanager.memory.jvm-metaspace.size: 256m
+            taskmanager.memory.jvm-overhead.min: 192m
+            taskmanager.memory.jvm-overhead.max: 192m
+            """
+                .formatted(restPort, freePort(), folder));
+    java(
+        "org.apache.flink.runtime.entrypoint.StandaloneSessionClusterEntrypoint",
+        "--configDir",
+        configuration.toString());
+    java(
+        "org.apache.flink.runtime.taskexecutor.TaskManagerRunner",
+        "--configDir",
+        configuration.toString());
+    await()
+        .atMost(Duration.ofMinutes(2))
+        .ignoreExceptions()
+        .until(() -> rest("/overview").get("slots-total").asInt() > 0);
+  }
+
+  private static int freePort() throws IOException {
+    try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      return socket.getLocalPort();
+    }
+  }
+
+  private Processes.Program java(String... arguments) throws IOException {
+    List<String> command =
+        new ArrayList<>(
+            List.of(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-Xmx512m",
+                "-XX:TieredStopAtLevel=1",
+                "--add-opens=java.base/java.util=ALL-UNNAMED",
+                "--add-opens=java.base/java.lang=ALL-UNNAMED",
+                "-Dlog4j.configurationFile="
+                    + PROJECT.resolve("flink-conf/log4j-console.properties"),
+                "-cp",
+                System.getProperty("flink.lib", PROJECT.resolve("target/lib").toString()) + "/*"));
+    command.addAll(List.of(arguments));
+    return processes.start(command);
+  }
+
+  /** Runs Flink's command line. */
+  public Outcome flink(String... arguments) throws IOException, InterruptedException {
+    return java(Stream.concat(
+                Stream.of("org.apache.flink.client.cli.CliFrontend"), Stream.of(arguments))
+            .toArray(String[]::new))
+        .finish();
+  }
+
+  public JsonNode rest(String path) {
+    try (InputStream in = URI.create("http://localhost:" + restPort + path).toURL().openStream()) {
+      return new ObjectMapper().readTree(in);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  @Override
+  public void close() {
+    processes.close();
+  }
+}

@@ -1,0 +1,108 @@
+package dev.baleen.testing;
+
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.StringJoiner;
+
+/** A test's own connection, which shares no code with the product. */
+public final class Db implements AutoCloseable {
+  private final String name;
+  private Connection connection;
+
+  Db(String name) {
+    this.name = name;
+  }
+
+  public String name() {
+    return name;
+  }
+
+  public String url() {
+    return "jdbc:postgresql://localhost:" + Server.port() + "/" + name;
+  }
+
+  /** Another session of the same database. */
+  public Db session() {
+    return new Db(name);
+  }
+
+  public Connection connection() throws SQLException {
+    if (connection == null || connection.isClosed()) {
+      connection = DriverManager.getConnection(url() + "?binaryTransfer=false", "postgres", "");
+      execute(
+          "SET TimeZone = 'UTC'; SET IntervalStyle = postgres; SET bytea_output = hex; SET"
+              + " extra_float_digits = 3");
+    }
+    return connection;
+  }
+
+  public void execute(String sql) {
+    try (Statement statement = connection().createStatement()) {
+      statement.setEscapeProcessing(false);
+      statement.execute(sql);
+    } catch (SQLException e) {
+      throw new IllegalStateException(sql, e);
+    }
+  }
+
+  /** Each row as its values, joined by a bar, with NULL as {@code \N}. */
+  public List<String> rows(String sql) {
+    try (Statement statement = connection().createStatement();
+        ResultSet result = statement.executeQuery(sql)) {
+      List<String> rows = new ArrayList<>();
+      while (result.next()) {
+        StringJoiner row = new StringJoiner("|");
+        for (int i = 1; i <= result.getMetaData().getColumnCount(); i++) {
+          row.add(Objects.requireNonNullElse(result.getString(i), "\\N"));
+        }
+        rows.add(row.toString());
+      }
+      return rows;
+    } catch (SQLException e) {
+      throw new IllegalStateException(sql, e);
+    }
+  }
+
+  public String text(String sql) {
+    return rows(sql).get(0);
+  }
+
+  public long number(String sql) {
+    return Long.parseLong(text(sql));
+  }
+
+  /** All rows in a form that is equal only if every value is. Long rows are shown by a digest. */
+  public List<String> contents(String table) {
+    return rows(
+        "SELECT CASE WHEN length(r::text) > 2000 THEN left(r::text, 60) || md5(r::text) ELSE"
+            + " r::text END COLLATE \"C\" FROM "
+            + table
+            + " r ORDER BY 1");
+  }
+
+  /** Ends the product's sessions of this purpose in this database. */
+  public void cut(String purpose) {
+    execute(
+        "SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE datname ="
+            + " current_database() AND application_name LIKE 'baleen "
+            + purpose
+            + "'");
+  }
+
+  @Override
+  public void close() {
+    try {
+      if (connection != null) {
+        connection.close();
+      }
+    } catch (SQLException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+}

@@ -1,0 +1,289 @@
+package dev.baleen.testing;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.baleen.cli.Main;
+import dev.baleen.cli.Terminal;
+import dev.baleen.job.LocalJob;
+import dev.baleen.job.RunOptions;
+import dev.baleen.model.BaleenException;
+import dev.baleen.pipeline.Pipeline;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringReader;
+import java.io.StringWriter;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.apache.flink.util.FileUtils;
+import org.junit.jupiter.api.extension.AfterEachCallback;
+import org.junit.jupiter.api.extension.BeforeEachCallback;
+import org.junit.jupiter.api.extension.ExtensionContext;
+
+/** A source database, a target database and a pipeline file, all of one test's own. */
+public final class Sandbox implements BeforeEachCallback, AfterEachCallback {
+  private static final Duration PATIENCE = Duration.ofSeconds(120);
+
+  public Db source;
+  public Db target;
+  public Path folder;
+  public String name = "shop";
+  public String interval = "100ms";
+  public int parallelism = 1;
+  public int chunkRows = 100_000;
+  public String extra = "";
+  public final Map<String, String> environment = new HashMap<>();
+
+  private final List<LocalJob> jobs = new ArrayList<>();
+  private Supplier<String> sourceSection;
+  private String flows;
+
+  @Override
+  public void beforeEach(ExtensionContext context) throws IOException {
+    source = Server.newDatabase();
+    target = Server.newDatabase();
+    folder = Files.createTempDirectory("baleen test");
+  }
+
+  @Override
+  public void afterEach(ExtensionContext context) throws IOException {
+    jobs.forEach(LocalJob::close);
+    source.cut("%");
+    source.close();
+    target.close();
+    try (Db admin = Server.admin()) {
+      admin.execute("DROP DATABASE IF EXISTS " + source.name() + " WITH (FORCE)");
+      admin.execute("DROP DATABASE IF EXISTS " + target.name() + " WITH (FORCE)");
+    }
+    FileUtils.deleteDirectory(folder.toFile());
+  }
+
+  /** Declares flows from the source database's log. Each is the inside of a YAML mapping. */
+  public void fromLog(String... declared) {
+    declare(
+        () ->
+            "{type: postgres, url: '"
+                + source.url()
+                + "', user: postgres, chunk_rows: "
+                + chunkRows
+                + "}",
+        declared);
+  }
+
+  public void mirror(String... tables) {
+    fromLog(
+        Arrays.stream(tables)
+            .map(table -> "source: " + table + ", target: " + table)
+            .toArray(String[]::new));
+  }
+
+  public void fromFiles(String... declared) {
+    declare(() -> "{type: files, format: jsonl}", declared);
+  }
+
+  public void declare(Supplier<String> section, String... declared) {
+    sourceSection = section;
+    flows = Arrays.stream(declared).map(flow -> "  - {" + flow + "}\n").collect(joining());
+  }
+
+  /** The pipeline file, written from the fields as they are now. */
+  public Path file() {
+    return write(
+        name + ".yaml",
+        """
+        name: %s
+        source: %s
+        target: {url: '%s', user: postgres}
+        flows:
+        %s
+        checkpoints: {interval: %s}
+        flink: {parallelism.default: %s, taskmanager.memory.managed.size: 64m}
+        %s
+        """
+            .formatted(
+                name, sourceSection.get(), target.url(), flows, interval, parallelism, extra));
+  }
+
+  public Path write(String path, String text) {
+    return write(path, text.getBytes(UTF_8));
+  }
+
+  /** The file appears whole, as it should in a watched folder. */
+  public Path write(String path, byte[] bytes) {
+    try {
+      Path file = folder.resolve(path);
+      Files.createDirectories(file.getParent());
+      return Files.move(
+          Files.write(folder.resolve(".writing"), bytes), file, StandardCopyOption.ATOMIC_MOVE);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Runs a command on the pipeline file. */
+  public Outcome baleen(String command, String... options) {
+    return command(
+        "",
+        Stream.concat(Stream.of(command, file().toString()), Stream.of(options))
+            .toArray(String[]::new));
+  }
+
+  public Outcome command(String input, String... arguments) {
+    StringWriter out = new StringWriter();
+    StringWriter err = new StringWriter();
+    Terminal terminal =
+        new Terminal(
+            environment,
+            new BufferedReader(new StringReader(input)),
+            new PrintWriter(out),
+            new PrintWriter(err),
+            stop -> {},
+            log -> {});
+    return new Outcome(Main.execute(terminal, arguments), out.toString(), err.toString());
+  }
+
+  /** {@code run --until-caught-up}, whatever comes of it. */
+  public Outcome run(String... options) {
+    return baleen(
+        "run",
+        Stream.concat(Stream.of("--until-caught-up"), Stream.of(options)).toArray(String[]::new));
+  }
+
+  public Outcome catchUp(String... options) {
+    return run(options).exits(0);
+  }
+
+  /** Starts the job. Closing it is a crash. */
+  public LocalJob start() {
+    return start(RunOptions.CONTINUOUS);
+  }
+
+  public LocalJob start(RunOptions options) {
+    LocalJob job = LocalJob.start(Pipeline.read(file(), environment), options, message -> {});
+    jobs.add(job);
+    return job;
+  }
+
+  /** Starts the job, and waits until it follows the source. */
+  public LocalJob follow() {
+    LocalJob job = start();
+    until(
+        job,
+        () ->
+            target.number("SELECT caught_up_run FROM baleen.pipelines WHERE name = '" + name + "'")
+                == job.run().number());
+    return job;
+  }
+
+  /** Waits for a condition, and fails at once if the job does. */
+  public void until(LocalJob job, BooleanSupplier condition) {
+    eventually(
+        () -> {
+          job.check();
+          return condition.getAsBoolean();
+        });
+  }
+
+  public static void eventually(BooleanSupplier condition) {
+    await()
+        .atMost(PATIENCE)
+        .pollInSameThread()
+        .dontCatchUncaughtExceptions()
+        .pollInterval(Duration.ofMillis(20))
+        .until(condition::getAsBoolean);
+  }
+
+  /** Waits until the target holds all that the source has committed. */
+  public void drain(LocalJob job) {
+    String end = source.text("SELECT pg_current_wal_insert_lsn() FROM pg_current_xact_id()");
+    until(
+        job,
+        () ->
+            target
+                .text(
+                    "SELECT phase = 'streaming' AND source_cursor::pg_lsn >= '"
+                        + end
+                        + "' FROM baleen.pipelines")
+                .equals("t"));
+  }
+
+  /** Waits until the job has stopped, and returns why. */
+  public String failure(LocalJob job) {
+    AtomicReference<String> message = new AtomicReference<>();
+    eventually(
+        () -> {
+          try {
+            job.check();
+            return false;
+          } catch (BaleenException e) {
+            message.set(e.getMessage());
+            return true;
+          }
+        });
+    job.close();
+    return message.get();
+  }
+
+  public void assertMirrored(String... tables) {
+    for (String table : tables) {
+      List<String> expected = source.contents(table);
+      List<String> found = target.contents(table);
+      if (expected.size() > 100) {
+        Set<String> common = new HashSet<>(expected);
+        common.retainAll(new HashSet<>(found));
+        assertThat(found).as(table).hasSize(expected.size());
+        expected = expected.stream().filter(row -> !common.contains(row)).limit(10).toList();
+        found = found.stream().filter(row -> !common.contains(row)).limit(10).toList();
+      }
+      assertThat(found).as(table).containsExactlyElementsOf(expected);
+    }
+  }
+
+  /** The sum of one of {@code status}'s counts over all flows. */
+  public long count(String name) {
+    return baleen("status", "--format", "json").exits(0).json().stream()
+        .mapToLong(flow -> flow.get(name).asLong())
+        .sum();
+  }
+
+  public List<JsonNode> history() {
+    return baleen("history", "--format", "json", "--limit", "100000").exits(0).json();
+  }
+
+  public long version() {
+    return target.number("SELECT version FROM baleen.pipelines");
+  }
+
+  public String slot() {
+    return target.text("SELECT source_handle FROM baleen.pipelines");
+  }
+
+  /** How many rows the staging tables hold. */
+  public long staged() {
+    return target
+        .rows(
+            "SELECT tablename FROM pg_tables WHERE schemaname = 'baleen' AND tablename LIKE"
+                + " 'stage%'")
+        .stream()
+        .mapToLong(table -> target.number("SELECT count(*) FROM baleen." + table))
+        .sum();
+  }
+}
