@@ -36,6 +36,7 @@
                 </artifactItem>
               </artifactItems>
               <outputDirectory>${project.build.outputDirectory}</outputDirectory>
+              <overWriteReleases>false</overWriteReleases>
               <markersDirectory>${project.build.outputDirectory}/.unpacked</markersDirectory>
             </configuration>
           </execution>
@@ -47,12 +48,24 @@
             </goals>
             <configuration>
               <includeScope>provided</includeScope>
-              <stripVersion>true</stripVersion>
-              <overWriteReleases>true</overWriteReleases>
-              <outputDirectory>${project.build.directory}/lib</outputDirectory>
+            </configuration>
+          </execution>
+          <execution>
+            <id>shared-with-flink</id>
+            <phase>package</phase>
+            <goals>
+              <goal>copy-dependencies</goal>
+            </goals>
+            <configuration>
+              <includeArtifactIds>snakeyaml-engine</includeArtifactIds>
             </configuration>
           </execution>
         </executions>
+        <configuration>
+          <stripVersion>true</stripVersion>
+          <overWriteReleases>true</overWriteReleases>
+          <outputDirectory>${project.build.directory}/lib</outputDirectory>
+        </configuration>
       </plugin>
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
@@ -237,6 +250,12 @@
       <groupId>org.apache.flink</groupId>
       <artifactId>flink-table-common</artifactId>
       <version>2.2.1</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.checkerframework</groupId>
+      <artifactId>checker-qual</artifactId>
+      <version>3.55.1</version>
       <scope>provided</scope>
     </dependency>
     <dependency>

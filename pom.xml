@@ -70,6 +70,10 @@
         </exclusion>
         <exclusion>
           <groupId>org.apache.flink</groupId>
+          <artifactId>flink-cdc-flink2-compat</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>org.apache.flink</groupId>
           <artifactId>flink-shaded-guava</artifactId>
         </exclusion>
       </exclusions>
@@ -273,6 +277,11 @@
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
         <version>3.8.1</version>
+        <configuration>
+          <stripVersion>true</stripVersion>
+          <overWriteReleases>true</overWriteReleases>
+          <outputDirectory>${project.build.directory}/lib</outputDirectory>
+        </configuration>
         <executions>
           <execution>
             <!-- Flink CDC needs Guava 31 and Flink needs 33, under one artifact id. -->
@@ -291,6 +300,7 @@
                 </artifactItem>
               </artifactItems>
               <outputDirectory>${project.build.outputDirectory}</outputDirectory>
+              <overWriteReleases>false</overWriteReleases>
               <markersDirectory>${project.build.outputDirectory}/.unpacked</markersDirectory>
             </configuration>
           </execution>
@@ -302,9 +312,17 @@
             </goals>
             <configuration>
               <includeScope>provided</includeScope>
-              <stripVersion>true</stripVersion>
-              <overWriteReleases>true</overWriteReleases>
-              <outputDirectory>${project.build.directory}/lib</outputDirectory>
+            </configuration>
+          </execution>
+          <execution>
+            <!-- Flink needs this too, and the job's own use has taken it out of that scope. -->
+            <id>shared-with-flink</id>
+            <phase>package</phase>
+            <goals>
+              <goal>copy-dependencies</goal>
+            </goals>
+            <configuration>
+              <includeArtifactIds>snakeyaml-engine</includeArtifactIds>
             </configuration>
           </execution>
         </executions>

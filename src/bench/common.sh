@@ -35,7 +35,7 @@ pipeline() {
     echo "source: {type: postgres, url: 'jdbc:postgresql://localhost:$source_port/$2', user: postgres}"
     echo "target: {url: 'jdbc:postgresql://localhost:$target_port/$2', user: postgres}"
     echo "flows:"
-    for table in "${@:3}"; do echo "  - {source: $table, target: $table}"; done
+    for name in "${@:3}"; do echo "  - {source: $name, target: $name}"; done
   } >"$work/$1.yaml"
 }
 

@@ -54,18 +54,25 @@ public final class Cluster implements AutoCloseable {
             taskmanager.memory.jvm-overhead.max: 192m
             """
                 .formatted(restPort, freePort(), folder));
-    java(
-        "org.apache.flink.runtime.entrypoint.StandaloneSessionClusterEntrypoint",
-        "--configDir",
-        configuration.toString());
-    java(
-        "org.apache.flink.runtime.taskexecutor.TaskManagerRunner",
-        "--configDir",
-        configuration.toString());
-    await()
-        .atMost(Duration.ofMinutes(2))
-        .ignoreExceptions()
-        .until(() -> rest("/overview").get("slots-total").asInt() > 0);
+    Processes.Program jobManager =
+        java(
+            "org.apache.flink.runtime.entrypoint.StandaloneSessionClusterEntrypoint",
+            "--configDir",
+            configuration.toString());
+    Processes.Program taskManager =
+        java(
+            "org.apache.flink.runtime.taskexecutor.TaskManagerRunner",
+            "--configDir",
+            configuration.toString());
+    try {
+      await()
+          .atMost(Duration.ofMinutes(1))
+          .ignoreExceptions()
+          .until(() -> rest("/overview").get("slots-total").asInt() > 0);
+    } catch (RuntimeException e) {
+      close();
+      throw new AssertionError(jobManager.errors() + taskManager.errors(), e);
+    }
   }
 
   private static int freePort() throws IOException {

@@ -40,7 +40,7 @@ import org.junit.jupiter.api.extension.ExtensionContext;
 
 /** A source database, a target database and a pipeline file, all of one test's own. */
 public final class Sandbox implements BeforeEachCallback, AfterEachCallback {
-  private static final Duration PATIENCE = Duration.ofSeconds(120);
+  private static final Duration PATIENCE = Duration.ofMinutes(2);
 
   public Db source;
   public Db target;
