@@ -17,9 +17,10 @@
     <!-- Baleen extends classes that these two connectors mark as internal: upgrade with the tests. -->
     <flink-cdc.version>3.6.0-2.2</flink-cdc.version>
     <flink-jdbc.version>4.1.0-2.2</flink-jdbc.version>
+    <kafka.version>4.2.0</kafka.version>
     <log4j.version>2.24.3</log4j.version>
     <surefire.version>3.5.4</surefire.version>
-    <argLine>-Xmx2g -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Duser.timezone=Asia/Singapore -Duser.language=tr -Duser.country=TR --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/java.lang=ALL-UNNAMED</argLine>
+    <argLine>-Xmx2g -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Duser.timezone=Asia/Singapore -Duser.language=de -Duser.country=DE --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/java.lang=ALL-UNNAMED</argLine>
   </properties>
 
   <dependencyManagement>
@@ -80,23 +81,16 @@
     </dependency>
     <dependency>
       <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka-clients</artifactId>
+      <version>${kafka.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
       <artifactId>connect-api</artifactId>
-      <version>3.2.0</version>
+      <version>${kafka.version}</version>
       <exclusions>
         <exclusion>
-          <groupId>com.github.luben</groupId>
-          <artifactId>zstd-jni</artifactId>
-        </exclusion>
-        <exclusion>
-          <groupId>org.lz4</groupId>
-          <artifactId>lz4-java</artifactId>
-        </exclusion>
-        <exclusion>
-          <groupId>org.xerial.snappy</groupId>
-          <artifactId>snappy-java</artifactId>
-        </exclusion>
-        <exclusion>
-          <groupId>javax.ws.rs</groupId>
+          <groupId>jakarta.ws.rs</groupId>
           <artifactId>*</artifactId>
         </exclusion>
       </exclusions>
@@ -129,7 +123,7 @@
     </dependency>
     <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>
-      <artifactId>jackson-core</artifactId>
+      <artifactId>jackson-databind</artifactId>
     </dependency>
     <dependency>
       <groupId>com.github.jsqlparser</groupId>
@@ -245,6 +239,12 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka_2.13</artifactId>
+      <version>${kafka.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.assertj</groupId>
       <artifactId>assertj-core</artifactId>
       <version>3.27.7</version>
@@ -315,14 +315,14 @@
             </configuration>
           </execution>
           <execution>
-            <!-- Flink needs this too, and the job's own use has taken it out of that scope. -->
+            <!-- Flink needs these too, and the job's own use has taken them out of that scope. -->
             <id>shared-with-flink</id>
             <phase>package</phase>
             <goals>
               <goal>copy-dependencies</goal>
             </goals>
             <configuration>
-              <includeArtifactIds>snakeyaml-engine</includeArtifactIds>
+              <includeArtifactIds>snakeyaml-engine,lz4-java,snappy-java</includeArtifactIds>
             </configuration>
           </execution>
         </executions>

@@ -1,5 +1,7 @@
 package dev.baleen;
 
+import static com.tngtech.archunit.core.domain.JavaCall.Predicates.target;
+import static com.tngtech.archunit.core.domain.properties.HasName.Predicates.name;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 
@@ -55,11 +57,12 @@ class ArchitectureTest {
         .resideInAPackage("dev.baleen.merge..")
         .should()
         .dependOnClassesThat()
-        .resideInAnyPackage(
-            "java.sql..", "java.io..", "java.nio.file..", "java.time..", "java.net..")
+        .resideInAnyPackage("java.sql..", "java.io..", "java.nio.file..", "java.net..")
         .orShould()
         .dependOnClassesThat()
-        .belongToAnyOf(System.class)
+        .belongToAnyOf(System.class, java.time.Clock.class)
+        .orShould()
+        .callMethodWhere(target(name("now")))
         .check(MAIN);
   }
 

@@ -2,7 +2,7 @@ package dev.baleen;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.baleen.testing.Outcome;
+import dev.baleen.testing.Exit;
 import dev.baleen.testing.Processes;
 import dev.baleen.testing.Sandbox;
 import java.nio.file.Files;
@@ -60,7 +60,7 @@ class ArchiveIT {
   @Test
   void filesExampleRuns() throws Exception {
     try (Processes shell = shell()) {
-      Outcome run =
+      Exit run =
           shell.run(
               baleen,
               "run",

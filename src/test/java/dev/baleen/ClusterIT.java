@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.baleen.testing.Cluster;
-import dev.baleen.testing.Outcome;
+import dev.baleen.testing.Exit;
 import dev.baleen.testing.Sandbox;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -97,7 +97,7 @@ class ClusterIT {
     }
   }
 
-  private static String find(Outcome outcome, String pattern) {
+  private static String find(Exit outcome, String pattern) {
     Matcher found =
         Pattern.compile("(?m)^(?:Job has been|Savepoint completed).*" + pattern)
             .matcher(outcome.exits(0).out());

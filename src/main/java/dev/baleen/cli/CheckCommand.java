@@ -10,7 +10,7 @@ import dev.baleen.model.Target;
 import dev.baleen.pipeline.Flow;
 import dev.baleen.pipeline.Pipeline;
 import dev.baleen.pipeline.Plan;
-import dev.baleen.source.Feed;
+import dev.baleen.source.Feeds;
 import java.util.List;
 import java.util.Optional;
 import picocli.CommandLine.Command;
@@ -30,9 +30,10 @@ final class CheckCommand extends PipelineCommand {
   int run(Pipeline pipeline, Terminal terminal) {
     Problems problems = new Problems();
     Optional<Plan> plan;
-    try (Feed feed = Feed.of(pipeline)) {
+    try (Feeds feeds = new Feeds(pipeline)) {
       plan =
-          new Preflight(pipeline, feed, problems).check(new RunOptions(false, resync, false, null));
+          new Preflight(pipeline, feeds, problems)
+              .check(new RunOptions(false, resync, false, null));
     }
     problems.warnings().forEach(warning -> terminal.say(warning.toString()));
     problems.throwIfErrors();

@@ -6,6 +6,7 @@ import dev.baleen.model.BaleenException;
 import dev.baleen.model.ErrorCode;
 import dev.baleen.pipeline.Located;
 import dev.baleen.pipeline.Pipeline;
+import dev.baleen.pipeline.SourceSpec;
 import dev.baleen.source.Feed;
 import dev.baleen.target.Bookkeeping;
 import dev.baleen.target.Registry;
@@ -31,10 +32,15 @@ final class DropCommand extends PipelineCommand {
     boolean local =
         checkpoints == null || StateDirectory.localPath(checkpoints.value()).isPresent();
     try (Database target = connect(pipeline.target());
-        Feed feed = Feed.of(pipeline)) {
+        Feed feed = Feed.of(pipeline.source(), pipeline.directory())) {
       Registry registry = Registry.lock(target, pipeline.name());
-      // The slot goes first: the bookkeeping holds its name, and a forgotten slot fills a disk.
-      feed.drop(new Bookkeeping(target, pipeline.name()).sourceHandle());
+      // The slot goes first: a forgotten slot fills a disk.
+      Bookkeeping books = new Bookkeeping(target, pipeline.name());
+      feed.drop(books.ownHandle()).ifPresent(terminal::say);
+      books
+          .foreignHandle()
+          .filter(unused -> pipeline.source() instanceof SourceSpec.Log)
+          .ifPresent(terminal::say);
       if (local) {
         StateDirectory.of(pipeline).drop();
       }

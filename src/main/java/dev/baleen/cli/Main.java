@@ -19,7 +19,9 @@ import picocli.CommandLine.ScopeType;
     synopsisSubcommandLabel = "COMMAND",
     subcommands = {
       DemoCommand.class,
+      InitCommand.class,
       CheckCommand.class,
+      RehearseCommand.class,
       RunCommand.class,
       StatusCommand.class,
       HistoryCommand.class,
@@ -29,6 +31,7 @@ import picocli.CommandLine.ScopeType;
 public final class Main {
   static final int FAILED = 1;
   static final int REFUSED = 2;
+  static final int FOUND = 3;
 
   @Option(names = "--verbose", scope = ScopeType.INHERIT, description = "Show stack traces.")
   boolean verbose;

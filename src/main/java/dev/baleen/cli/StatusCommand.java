@@ -3,11 +3,14 @@ package dev.baleen.cli;
 import dev.baleen.database.Database;
 import dev.baleen.model.BaleenException;
 import dev.baleen.model.Counts;
+import dev.baleen.model.Mark;
 import dev.baleen.pipeline.Pipeline;
 import dev.baleen.source.Feed;
 import dev.baleen.target.Bookkeeping;
+import dev.baleen.target.FlowHealth;
 import dev.baleen.target.PipelineRow;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -40,18 +43,34 @@ final class StatusCommand extends PipelineCommand {
       Map<String, Optional<?>> fields = table ? Map.of() : status.fields();
       if (table) {
         status.lines().forEach(line -> terminal.out().println(line));
+        books
+            .warnings()
+            .forEach(
+                warning ->
+                    terminal
+                        .out()
+                        .println("warning       " + warning.place() + ": " + warning.message()));
         terminal.out().println();
       }
       try (Rows rows =
           output.open(
               terminal,
               pipeline.zone(),
-              Stream.concat(fields.keySet().stream(), FLOW_COLUMNS.stream()).toList())) {
+              Stream.of(
+                      fields.keySet(), FLOW_COLUMNS, table ? List.<String>of() : List.of("warning"))
+                  .flatMap(Collection::stream)
+                  .toList())) {
         for (Bookkeeping.FlowRow flow : row.isPresent() ? books.flows() : unstarted(pipeline)) {
           List<Object> cells = new ArrayList<>();
           fields.values().forEach(value -> cells.add(value.orElse(null)));
           cells.addAll(List.of(flow.source(), flow.target()));
           cells.addAll(HistoryCommand.cells(flow.counts()));
+          if (!table) {
+            List<String> warnings =
+                flow.health()
+                    .warnings(row.filter(found -> found.phase() == Mark.Phase.LOADING).isPresent());
+            cells.add(warnings.isEmpty() ? null : String.join(" ", warnings));
+          }
           rows.add(cells);
         }
       }
@@ -69,14 +88,15 @@ final class StatusCommand extends PipelineCommand {
                     flow.target().value().toString(),
                     "",
                     null,
-                    Counts.NONE))
+                    Counts.NONE,
+                    FlowHealth.SOUND))
         .toList();
   }
 
   /** The rest of the status needs the target only. */
   private static Optional<Feed.Backlog> backlog(
       Pipeline pipeline, PipelineRow row, Terminal terminal) {
-    try (Feed feed = Feed.of(pipeline)) {
+    try (Feed feed = Feed.of(pipeline.source(), pipeline.directory())) {
       return feed.backlog(row.sourceHandle(), row.cursor());
     } catch (BaleenException e) {
       terminal.say(e.getMessage());

@@ -2,6 +2,7 @@ package dev.baleen.cli;
 
 import dev.baleen.job.LocalJob;
 import dev.baleen.job.RunOptions;
+import dev.baleen.job.WarningLog;
 import dev.baleen.model.BaleenException;
 import dev.baleen.model.Counts;
 import dev.baleen.model.Texts;
@@ -23,6 +24,7 @@ final class Supervisor {
   private final Terminal terminal;
   private final AtomicBoolean stopAsked = new AtomicBoolean();
   private final TargetView target;
+  private final WarningLog warnings;
   private String lastRestart = "";
 
   Supervisor(Pipeline pipeline, RunOptions options, Terminal terminal) {
@@ -30,6 +32,7 @@ final class Supervisor {
     this.options = options;
     this.terminal = terminal;
     target = new TargetView(pipeline);
+    warnings = new WarningLog(terminal::say);
   }
 
   void run() {
@@ -39,6 +42,7 @@ final class Supervisor {
         LocalJob job = LocalJob.start(pipeline, options, terminal::say)) {
       terminal.onStop().accept(() -> stopAsked.set(true));
       Optional<Path> savepoint = supervise(job);
+      warnings.show(target.warnings());
       terminal.say(
           summary(target.totals().minus(before), Duration.ofNanos(System.nanoTime() - started)));
       terminal.say(
@@ -62,6 +66,7 @@ final class Supervisor {
         }
         if (turn % PAUSES_PER_RESTART_CHECK == 0) {
           job.lastRestart().ifPresent(this::showRestart);
+          warnings.show(target.warnings());
         }
         LockSupport.parkNanos(PAUSE.toNanos());
       }

@@ -3,6 +3,7 @@ package dev.baleen.cli;
 import dev.baleen.database.Database;
 import dev.baleen.model.BaleenException;
 import dev.baleen.model.Counts;
+import dev.baleen.model.Problem;
 import dev.baleen.model.Texts;
 import dev.baleen.pipeline.Pipeline;
 import dev.baleen.target.Bookkeeping;
@@ -31,6 +32,10 @@ final class TargetView implements AutoCloseable {
       books = null; // The schema may not have existed yet.
     }
     return row;
+  }
+
+  List<Problem> warnings() {
+    return attempt(connected -> books(connected).warnings()).orElse(List.of());
   }
 
   /** All events that the pipeline has ever committed. */

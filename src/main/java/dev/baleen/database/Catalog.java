@@ -2,11 +2,13 @@ package dev.baleen.database;
 
 import dev.baleen.model.Column;
 import dev.baleen.model.Problems;
+import dev.baleen.model.Row;
 import dev.baleen.model.Table;
 import dev.baleen.model.TableName;
 import dev.baleen.model.Target;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 
 /** The tables of one database. */
 public interface Catalog {
@@ -20,6 +22,17 @@ public interface Catalog {
   List<Column> columns(TableName name);
 
   boolean hasRows(TableName name);
+
+  /** Names this very table, for {@link #isReplaced}. */
+  String stamp(TableName name);
+
+  /**
+   * Whether another table has taken the stamped one's name, unless the whole database was restored.
+   */
+  boolean isReplaced(TableName name, String stamp);
+
+  /** Streams the rows that have all of their row keys, with the target's columns. */
+  void forEachRow(Target target, Consumer<Row> consumer);
 
   /** Tells this database from every other, whatever URL leads to it. */
   String identity();

@@ -105,6 +105,13 @@ public final class Database implements AutoCloseable {
     return query(sql, row -> row.getLong(1), values).get(0);
   }
 
+  /** By the server's clock. */
+  public Instant now() {
+    return query(
+            "SELECT " + dialect.now(), row -> row.getObject(1, OffsetDateTime.class).toInstant())
+        .get(0);
+  }
+
   /** False also for NULL and for no row. */
   public boolean isTrue(String sql, @Nullable Object... values) {
     return first(sql, row -> row.getBoolean(1), values).orElse(false);

@@ -4,7 +4,7 @@ import dev.baleen.model.BaleenException;
 import dev.baleen.model.ErrorCode;
 import dev.baleen.pipeline.Located;
 import dev.baleen.pipeline.Pipeline;
-import dev.baleen.source.Feed;
+import dev.baleen.source.Feeds;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.apache.flink.configuration.HighAvailabilityOptions;
@@ -36,11 +36,11 @@ public final class ClusterJob {
             .getConfiguration()
             .get(HighAvailabilityOptions.HA_MODE)
             .equalsIgnoreCase("NONE");
-    try (Feed feed = Feed.of(pipeline)) {
+    try (Feeds feeds = new Feeds(pipeline)) {
       Launch launch =
           Launch.prepare(
               pipeline,
-              feed,
+              feeds,
               new RunOptions(false, resync, acceptGap, savepoint),
               new ClusterStates(highlyAvailable),
               messages);
@@ -50,7 +50,7 @@ public final class ClusterJob {
               environment.getConfiguration().toMap(),
               checkpoints,
               pipeline.checkpointInterval()));
-      Graph.build(environment, launch, feed, false);
+      Graph.build(environment, launch, feeds, false);
     }
     environment.execute();
   }

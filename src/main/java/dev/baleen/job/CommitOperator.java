@@ -4,7 +4,6 @@ import dev.baleen.database.Database;
 import dev.baleen.database.WriterLock;
 import dev.baleen.model.BaleenException;
 import dev.baleen.model.ErrorCode;
-import dev.baleen.model.Mark;
 import dev.baleen.pipeline.Plan;
 import dev.baleen.source.Failures;
 import dev.baleen.target.Committer;
@@ -29,16 +28,23 @@ import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
  */
 @SuppressWarnings("NullAway.Init") // Flink calls initializeState and open first.
 final class CommitOperator extends AbstractStreamOperator<Void>
-    implements TwoInputStreamOperator<Receipt, Mark, Void> {
+    implements TwoInputStreamOperator<Receipt, Marks.Tagged, Void> {
   private static final long serialVersionUID = 1L;
   private static final Duration HEARTBEAT = WriterLock.LEASE.dividedBy(12);
 
   private final Plan plan;
   private final Run run;
+  private final int sources;
+  private final boolean fromLog;
   private transient ListState<Ledger> state;
   private transient Committer committer;
 
-  CommitOperator(Plan plan, Run run) {
+  private transient Marks marks;
+  private transient WarningLog warnings;
+
+  CommitOperator(Plan plan, Run run, int sources, boolean fromLog) {
+    this.sources = sources;
+    this.fromLog = fromLog;
     this.plan = plan;
     this.run = run;
   }
@@ -54,6 +60,8 @@ final class CommitOperator extends AbstractStreamOperator<Void>
   @Override
   @SuppressWarnings("FutureReturnValueIgnored") // Flink fails the task if a timer throws.
   public void open() throws Exception {
+    warnings = new WarningLog(LOG::warn);
+    marks = new Marks(sources, fromLog);
     Iterator<Ledger> restored = state.get().iterator();
     try {
       Database database = Database.open(plan.target(), "commit");
@@ -80,8 +88,8 @@ final class CommitOperator extends AbstractStreamOperator<Void>
   }
 
   @Override
-  public void processElement2(StreamRecord<Mark> mark) {
-    committer.receive(mark.getValue());
+  public void processElement2(StreamRecord<Marks.Tagged> mark) {
+    committer.receive(marks.add(mark.getValue()));
   }
 
   @Override
@@ -92,6 +100,11 @@ final class CommitOperator extends AbstractStreamOperator<Void>
   @Override
   public void notifyCheckpointComplete(long checkpoint) throws Exception {
     super.notifyCheckpointComplete(checkpoint);
-    Failures.run(() -> committer.complete(checkpoint));
+    Failures.run(
+        () -> {
+          if (committer.complete(checkpoint)) {
+            warnings.show(committer.warnings());
+          }
+        });
   }
 }

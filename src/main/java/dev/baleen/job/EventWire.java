@@ -5,10 +5,9 @@ import dev.baleen.model.Counts;
 import dev.baleen.model.Event;
 import dev.baleen.model.Key;
 import dev.baleen.model.Mark;
+import dev.baleen.model.Origin;
 import dev.baleen.model.Reject;
 import dev.baleen.model.RejectRow;
-import dev.baleen.model.Row;
-import dev.baleen.model.Sequence;
 import dev.baleen.model.Wire;
 import dev.baleen.target.Merged;
 import java.io.DataInput;
@@ -27,11 +26,11 @@ final class EventWire {
 
   static void writeKey(DataOutput out, Key key) throws IOException {
     out.writeInt(key.target());
-    Wire.writeBytes(out, key.values().bytes());
+    Wire.writeRow(out, key.values());
   }
 
   static Key readKey(DataInput in) throws IOException {
-    return new Key(in.readInt(), Row.wrap(Wire.readBytes(in)));
+    return new Key(in.readInt(), Wire.readRow(in));
   }
 
   static void writeEvent(DataOutput out, Event event) throws IOException {
@@ -64,10 +63,11 @@ final class EventWire {
     out.writeInt(change.flow());
     writeKey(out, change.key());
     out.writeByte(change.operation().code());
-    Wire.writeBytes(out, change.sequence().bytes());
+    Wire.writeSequence(out, change.sequence());
     Wire.writePosition(out, change.position());
-    Wire.writeBytes(out, change.row().bytes());
-    Wire.writeNullable(out, change.floor(), Wire::writePosition);
+    Wire.writeNullable(out, change.origin().floor(), Wire::writePosition);
+    Wire.writeNullable(out, change.origin().transaction(), EventWire::writeTransaction);
+    Wire.writeRow(out, change.row());
   }
 
   private static Change readChange(DataInput in) throws IOException {
@@ -75,10 +75,31 @@ final class EventWire {
         in.readInt(),
         readKey(in),
         Change.Operation.of(in.readByte()),
-        Sequence.wrap(Wire.readBytes(in)),
-        Wire.readPosition(in),
-        Row.wrap(Wire.readBytes(in)),
-        Wire.readNullable(in, Wire::readPosition));
+        Wire.readSequence(in),
+        new Origin(
+            Wire.readPosition(in),
+            Wire.readNullable(in, Wire::readPosition),
+            Wire.readNullable(in, EventWire::readTransaction)),
+        Wire.readRow(in));
+  }
+
+  private static void writeTransaction(DataOutput out, Origin.Transaction transaction)
+      throws IOException {
+    out.writeLong(transaction.id());
+    Wire.writeInstant(out, transaction.time());
+  }
+
+  private static Origin.Transaction readTransaction(DataInput in) throws IOException {
+    return new Origin.Transaction(in.readLong(), Wire.readInstant(in));
+  }
+
+  static void writeTagged(DataOutput out, Marks.Tagged tagged) throws IOException {
+    out.writeInt(tagged.source());
+    writeMark(out, tagged.mark());
+  }
+
+  static Marks.Tagged readTagged(DataInput in) throws IOException {
+    return new Marks.Tagged(in.readInt(), readMark(in));
   }
 
   static void writeMark(DataOutput out, Mark mark) throws IOException {
@@ -147,16 +168,18 @@ final class EventWire {
   static void writeMerged(DataOutput out, Merged merged) throws IOException {
     out.writeInt(merged.flow());
     writeCounts(out, merged.counts());
-    Wire.writeNullable(out, merged.write(), EventWire::writeChange);
+    Wire.writeList(out, merged.writes(), EventWire::writeChange);
     Wire.writeNullable(out, merged.reject(), EventWire::writeRejectRow);
+    Wire.writeNullable(out, merged.warning(), Wire::writeText);
   }
 
   static Merged readMerged(DataInput in) throws IOException {
     return new Merged(
         in.readInt(),
         readCounts(in),
-        Wire.readNullable(in, EventWire::readChange),
-        Wire.readNullable(in, EventWire::readRejectRow));
+        Wire.readList(in, EventWire::readChange),
+        Wire.readNullable(in, EventWire::readRejectRow),
+        Wire.readNullable(in, Wire::readText));
   }
 
   private static void writeRejectRow(DataOutput out, RejectRow row) throws IOException {

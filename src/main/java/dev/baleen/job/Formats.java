@@ -2,10 +2,13 @@ package dev.baleen.job;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.baleen.merge.Current;
 import dev.baleen.merge.Newest;
+import dev.baleen.merge.Node;
+import dev.baleen.merge.Patched;
+import dev.baleen.merge.Truncations;
 import dev.baleen.model.Event;
 import dev.baleen.model.Key;
-import dev.baleen.model.Mark;
 import dev.baleen.target.Ledger;
 import dev.baleen.target.Merged;
 import dev.baleen.target.Receipt;
@@ -18,22 +21,38 @@ final class Formats {
   static final Format<Key> KEY =
       new Format<>("key", 1, Key.class, EventWire::writeKey, EventWire::readKey);
   static final Format<Newest> NEWEST =
-      new Format<>("newest event", 1, Newest.class, StateWire::writeNewest, StateWire::readNewest);
+      new Format<>("newest event", 1, Newest.class, MergeWire::writeNewest, MergeWire::readNewest);
+  static final Format<Patched> PATCHED =
+      new Format<>(
+          "partial row", 1, Patched.class, MergeWire::writePatched, MergeWire::readPatched);
+  static final Format<Current> CURRENT =
+      new Format<>(
+          "current run", 1, Current.class, MergeWire::writeCurrent, MergeWire::readCurrent);
+  static final Format<Node> NODE =
+      new Format<>("timeline node", 1, Node.class, MergeWire::writeNode, MergeWire::readNode);
+  static final Format<Truncations.Entry> TRUNCATION =
+      new Format<>(
+          "truncation",
+          1,
+          Truncations.Entry.class,
+          MergeWire::writeTruncation,
+          MergeWire::readTruncation);
   static final Format<Ledger> LEDGER =
       new Format<>("ledger", 1, Ledger.class, StateWire::writeLedger, StateWire::readLedger);
 
   // These only travel between tasks: aligned checkpoints hold no records in flight.
   static final Format<Event> EVENT =
       new Format<>("event", 1, Event.class, EventWire::writeEvent, EventWire::readEvent);
-  static final Format<Mark> MARK =
-      new Format<>("mark", 1, Mark.class, EventWire::writeMark, EventWire::readMark);
+  static final Format<Marks.Tagged> MARK =
+      new Format<>("mark", 1, Marks.Tagged.class, EventWire::writeTagged, EventWire::readTagged);
   static final Format<Merged> MERGED =
       new Format<>("merged event", 1, Merged.class, EventWire::writeMerged, EventWire::readMerged);
   static final Format<Receipt> RECEIPT =
       new Format<>("receipt", 1, Receipt.class, StateWire::writeReceipt, StateWire::readReceipt);
 
   private static final Map<String, Format<?>> BY_NAME =
-      Stream.of(KEY, NEWEST, LEDGER, EVENT, MARK, MERGED, RECEIPT)
+      Stream.of(
+              KEY, NEWEST, PATCHED, CURRENT, NODE, TRUNCATION, LEDGER, EVENT, MARK, MERGED, RECEIPT)
           .collect(Collectors.toMap(Format::name, format -> format));
 
   private Formats() {}

@@ -9,15 +9,20 @@ import dev.baleen.model.Mark;
 import dev.baleen.model.Reject;
 import dev.baleen.model.Row;
 import dev.baleen.pipeline.Plan;
+import dev.baleen.pipeline.SourceSpec;
 import dev.baleen.source.Commits;
-import dev.baleen.source.Feed;
+import dev.baleen.source.Feeds;
 import dev.baleen.source.SourceContext;
 import dev.baleen.target.Fence;
 import dev.baleen.target.PipelineRow;
 import dev.baleen.target.Receipt;
 import dev.baleen.target.Run;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -37,61 +42,77 @@ import org.apache.flink.util.OutputTag;
 final class Graph {
   static final int MAX_PARALLELISM = 120;
 
-  private static final OutputTag<Mark> MARKS =
+  private static final OutputTag<Marks.Tagged> MARKS =
       new OutputTag<>("marks", Formats.MARK.typeInformation());
 
   private Graph() {}
 
   static void build(
-      StreamExecutionEnvironment environment, Launch launch, Feed feed, boolean finite) {
+      StreamExecutionEnvironment environment, Launch launch, Feeds feeds, boolean finite) {
     Plan plan = launch.plan();
     Run run = launch.run();
-    SourceContext context =
-        new SourceContext(
-            plan,
-            run.number(),
-            finite,
-            launch.handle(),
-            launch.baseline(),
-            () -> commits(plan.target(), run));
-    int readers = feed.isParallel() ? environment.getParallelism() : 1;
-    SingleOutputStreamOperator<Event> events =
-        environment
-            .fromSource(
-                feed.source(context),
-                WatermarkStrategy.noWatermarks(),
-                launch.sourceType(),
-                Formats.EVENT.typeInformation())
-            .uid("baleen-source-" + launch.sourceType())
-            .setParallelism(readers)
-            .process(new Route(), Formats.EVENT.typeInformation())
-            .name("route")
-            .uid("baleen-route")
-            .setParallelism(readers);
+    List<SingleOutputStreamOperator<Event>> sources = new ArrayList<>();
+    for (Feeds.Member member : feeds.members()) {
+      SourceContext context =
+          new SourceContext(
+              member.share(plan),
+              run.number(),
+              finite,
+              launch.handle(),
+              member.baseline(launch.baseline()),
+              () -> commits(plan.target(), run));
+      int readers = member.feed().isParallel() ? environment.getParallelism() : 1;
+      sources.add(
+          environment
+              .fromSource(
+                  member.feed().source(context),
+                  WatermarkStrategy.noWatermarks(),
+                  member.name(),
+                  Formats.EVENT.typeInformation())
+              .uid("baleen-source-" + member.name())
+              .setParallelism(readers)
+              .process(new Route(sources.size()), Formats.EVENT.typeInformation())
+              .name("route")
+              .uid("baleen-route-" + member.name())
+              .setParallelism(readers));
+    }
     DataStream<Receipt> receipts =
-        events
+        union(sources, source -> source)
             .keyBy(Graph::key, Formats.KEY.typeInformation())
-            .process(new MergeFunction(plan), Formats.MERGED.typeInformation())
-            .name("merge")
+            .transform(
+                "merge",
+                Formats.MERGED.typeInformation(),
+                new MergeOperator(plan, launch.adopting()))
             .uid("baleen-merge")
             .transform("stage", Formats.RECEIPT.typeInformation(), new StageOperator(plan, run))
             .uid("baleen-stage");
     receipts
         .global()
-        .connect(events.getSideOutput(MARKS).global())
+        .connect(union(sources, source -> source.getSideOutput(MARKS)).global())
         .transform(
             "commit",
-            org.apache.flink.api.common.typeinfo.Types.VOID,
-            new CommitOperator(plan, run))
+            Types.VOID,
+            new CommitOperator(
+                plan, run, sources.size(), feeds.members().get(0).spec() instanceof SourceSpec.Log))
         .uid("baleen-commit")
         .forceNonParallel();
+  }
+
+  @SuppressWarnings("unchecked") // Flink's union takes an array of streams.
+  private static <T> DataStream<T> union(
+      List<SingleOutputStreamOperator<Event>> sources,
+      Function<SingleOutputStreamOperator<Event>, DataStream<T>> stream) {
+    return sources.stream()
+        .map(stream)
+        .reduce((first, second) -> first.union(second))
+        .orElseThrow();
   }
 
   /** A reject has no key, so it goes wherever its flow's id leads. */
   private static Key key(Event event) {
     return event instanceof Change change
         ? change.key()
-        : new Key(((Reject) event).flow(), Row.of());
+        : new Key(((Reject) event).flow(), Row.EMPTY);
   }
 
   private static Commits commits(Endpoint target, Run run) {
@@ -113,10 +134,18 @@ final class Graph {
   private static final class Route extends ProcessFunction<Event, Event> {
     private static final long serialVersionUID = 1L;
 
+    private final int source;
+
+    Route(int source) {
+      this.source = source;
+    }
+
     @Override
     public void processElement(Event event, Context context, Collector<Event> output) {
       if (event instanceof Mark mark) {
-        context.output(MARKS, mark);
+        context.output(MARKS, new Marks.Tagged(source, mark));
+      } else if (event instanceof Change change && change.operation().concernsAllKeys()) {
+        KeyGroups.keys().forEach(key -> output.collect(change.withKey(key)));
       } else {
         output.collect(event);
       }

@@ -4,18 +4,21 @@ import dev.baleen.database.Database;
 import dev.baleen.model.BaleenException;
 import dev.baleen.model.ErrorCode;
 import dev.baleen.model.Problems;
-import dev.baleen.model.Texts;
+import dev.baleen.pipeline.Flow;
 import dev.baleen.pipeline.Pipeline;
 import dev.baleen.pipeline.Plan;
 import dev.baleen.pipeline.SourceSpec;
 import dev.baleen.source.Feed;
+import dev.baleen.source.Feeds;
 import dev.baleen.target.Bookkeeping;
 import dev.baleen.target.Committer;
 import dev.baleen.target.Fitness;
 import dev.baleen.target.PipelineRow;
 import dev.baleen.target.Registry;
 import dev.baleen.target.Run;
+import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -23,14 +26,15 @@ import org.jspecify.annotations.Nullable;
  * A run that is ready to be submitted: checked, numbered, and with its tables and its slot in
  * place.
  *
+ * @param adopting the ids of the targets whose load started with rows in them
  * @param restore the checkpoint or savepoint to resume from
  */
 record Launch(
     Plan plan,
     Run run,
-    String sourceType,
     String handle,
     String baseline,
+    Set<Integer> adopting,
     @Nullable String restore) {
 
   /** Where a run's state comes from. */
@@ -47,9 +51,13 @@ record Launch(
 
   /** Checks the pipeline and prepares both databases. Warnings and steps go to the consumer. */
   static Launch prepare(
-      Pipeline pipeline, Feed feed, RunOptions options, States states, Consumer<String> messages) {
+      Pipeline pipeline,
+      Feeds feeds,
+      RunOptions options,
+      States states,
+      Consumer<String> messages) {
     Problems problems = new Problems();
-    Optional<Plan> checked = new Preflight(pipeline, feed, problems).check(options);
+    Optional<Plan> checked = new Preflight(pipeline, feeds, problems).check(options);
     problems.warnings().forEach(warning -> messages.accept(warning.toString()));
     problems.throwIfErrors();
     Plan plan = checked.orElseThrow();
@@ -64,23 +72,30 @@ record Launch(
         // Under the lock once more, as another run may have come and gone since the check.
         new Fitness(target, plan, problems).check(options.resync());
         problems.throwIfErrors();
+        Optional<String> foreign = books.foreignHandle();
         registry.beginEpoch(plan, number);
         if (pipeline.source() instanceof SourceSpec.Log) {
+          foreign.ifPresent(messages);
           messages.accept(
               "Creating the slot "
-                  + books.sourceHandle()
+                  + books.ownHandle()
                   + ". This waits for the source's open transactions.");
         }
-        Feed.Start start = feed.begin(plan, books.sourceHandle());
+        Feed.Start start = feeds.begin(plan, books.ownHandle());
         registry.recordStart(start.cursor(), start.baseline(), start.expectedEvents());
       }
       PipelineRow row = books.pipeline().orElseThrow();
+      Set<Integer> rejecting = books.rejecting();
+      List<Flow> flows =
+          plan.flows().stream()
+              .map(flow -> rejecting.contains(flow.id()) ? flow.afterRejects() : flow)
+              .toList();
       return new Launch(
-          plan,
+          new Plan(plan.name(), plan.zone(), plan.target(), flows),
           new Run(plan.name(), row.epoch(), number),
-          Texts.lower(pipeline.source().type().name()),
           row.sourceHandle(),
           row.sourceBaseline(),
+          books.adopting(),
           restore);
     }
   }

@@ -3,7 +3,7 @@ package dev.baleen.job;
 import dev.baleen.model.BaleenException;
 import dev.baleen.model.ErrorCode;
 import dev.baleen.pipeline.Pipeline;
-import dev.baleen.source.Feed;
+import dev.baleen.source.Feeds;
 import dev.baleen.target.Run;
 import java.io.Closeable;
 import java.nio.file.Path;
@@ -60,11 +60,11 @@ public final class LocalJob implements AutoCloseable {
     StateDirectory states = StateDirectory.of(pipeline);
     Closeable lock = states.lock();
     MiniCluster cluster = null;
-    try (Feed feed = Feed.of(pipeline)) {
-      Launch launch = Launch.prepare(pipeline, feed, options, states, messages);
+    try (Feeds feeds = new Feeds(pipeline)) {
+      Launch launch = Launch.prepare(pipeline, feeds, options, states, messages);
       Configuration configuration = configuration(pipeline, options, states, launch);
       StreamExecutionEnvironment environment = new StreamExecutionEnvironment(configuration);
-      Graph.build(environment, launch, feed, options.untilCaughtUp());
+      Graph.build(environment, launch, feeds, options.untilCaughtUp());
       JobGraph graph = environment.getStreamGraph().getJobGraph();
       if (launch.restore() != null) {
         graph.setSavepointRestoreSettings(

@@ -11,7 +11,7 @@ import dev.baleen.pipeline.FlowBinder;
 import dev.baleen.pipeline.FlowSpec;
 import dev.baleen.pipeline.Pipeline;
 import dev.baleen.pipeline.Plan;
-import dev.baleen.source.Feed;
+import dev.baleen.source.Feeds;
 import dev.baleen.target.Bookkeeping;
 import dev.baleen.target.Fitness;
 import dev.baleen.target.PipelineRow;
@@ -23,19 +23,20 @@ import org.jspecify.annotations.Nullable;
 /** Compares a pipeline file with its source and its target. It writes nothing. */
 public final class Preflight {
   private final Pipeline pipeline;
-  private final Feed feed;
+  private final Feeds feeds;
   private final Problems problems;
 
-  public Preflight(Pipeline pipeline, Feed feed, Problems problems) {
+  public Preflight(Pipeline pipeline, Feeds feeds, Problems problems) {
     this.pipeline = pipeline;
-    this.feed = feed;
+    this.feeds = feeds;
     this.problems = problems;
   }
 
   /** The plan, if no error was found. A side that cannot be reached does not hide the other's. */
   public Optional<Plan> check(RunOptions options) {
     FlinkOptions.check(pipeline, problems);
-    boolean sourceAnswers = attempt(() -> feed.checkServer(problems));
+    boolean sourceAnswers =
+        attempt(() -> feeds.members().forEach(member -> member.feed().checkServer(problems)));
     Database target = null;
     try {
       target = Database.open(pipeline.target(), "check");
@@ -83,38 +84,34 @@ public final class Preflight {
     }
   }
 
+  /** The sound flows, with the tables that a first run would create. The target is not asked. */
+  List<Flow> bindToSources() {
+    List<Flow> flows = new ArrayList<>();
+    attempt(() -> flows.addAll(bind(null)));
+    return flows;
+  }
+
   private List<Flow> bind(@Nullable Database target) {
     List<Flow> flows = new ArrayList<>();
     for (FlowSpec spec : pipeline.flows()) {
       Table existing =
           target == null ? null : target.catalog().describe(spec.target().value()).orElse(null);
+      Optional<Table> source = feeds.of(spec.id()).describe(spec, problems);
       Optional<Flow> flow =
-          feed.describe(spec, problems)
-              .flatMap(
-                  source -> new FlowBinder(spec, source, pipeline.zone(), problems).bind(existing));
+          source.flatMap(
+              table -> new FlowBinder(pipeline, spec, table, problems).bind(existing, flows));
       if (flow.isPresent() && target != null) {
         target.catalog().checkTarget(flow.get().target(), spec.target().place(), problems);
       }
-      flow.filter(bound -> isAlone(bound, flows)).ifPresent(flows::add);
+      // A flow that only misfits its table goes on, so that a changed declaration is reported too.
+      flow.or(
+              () ->
+                  source.flatMap(
+                      table ->
+                          new FlowBinder(pipeline, spec, table, new Problems()).bind(null, flows)))
+          .ifPresent(flows::add);
     }
     return flows;
-  }
-
-  private boolean isAlone(Flow flow, List<Flow> others) {
-    for (Flow other : others) {
-      if (other.target().id() == flow.target().id() || other.id() == flow.id()) {
-        problems.add(
-            ErrorCode.TABLE_TAKEN,
-            flow.place(),
-            "The flow at "
-                + other.place()
-                + " already writes "
-                + other.target().name()
-                + ". Give each flow a target of its own.");
-        return false;
-      }
-    }
-    return true;
   }
 
   private void checkTogether(Plan plan, Database target, RunOptions options) {
@@ -122,14 +119,21 @@ public final class Preflight {
     new Fitness(target, plan, problems).check(options.resync());
     boolean resuming =
         !options.resync() && books.pipeline().filter(PipelineRow::hasCommitted).isPresent();
-    feed.check(plan, books.sourceHandle(), resuming, problems);
+    String handle = resuming ? books.pipeline().orElseThrow().sourceHandle() : books.ownHandle();
+    feeds
+        .members()
+        .forEach(member -> member.feed().check(member.share(plan), handle, resuming, problems));
     if (!options.resync() || options.acceptGap()) {
       return;
     }
     for (Bookkeeping.FlowRow known : books.flows()) {
       String token = known.feedStart();
       plan.flows().stream()
-          .filter(flow -> flow.id() == known.id() && token != null && feed.isStartGone(flow, token))
+          .filter(
+              flow ->
+                  flow.id() == known.id()
+                      && token != null
+                      && feeds.of(flow.id()).isStartGone(flow, token))
           .forEach(
               flow ->
                   problems.add(

@@ -1,9 +1,6 @@
 package dev.baleen.job;
 
 import dev.baleen.database.Batch;
-import dev.baleen.merge.Newest;
-import dev.baleen.model.Digest;
-import dev.baleen.model.Sequence;
 import dev.baleen.model.Wire;
 import dev.baleen.target.Ledger;
 import dev.baleen.target.Pending;
@@ -13,31 +10,9 @@ import java.io.DataOutput;
 import java.io.IOException;
 import java.util.Set;
 
-/** The bytes of the merge's and the committer's state. */
+/** The bytes of the committer's state. */
 final class StateWire {
   private StateWire() {}
-
-  static void writeNewest(DataOutput out, Newest newest) throws IOException {
-    Wire.writeBytes(out, newest.sequence().bytes());
-    Wire.writePosition(out, newest.position());
-    Wire.writeNullable(out, newest.content(), StateWire::writeDigest);
-  }
-
-  static Newest readNewest(DataInput in) throws IOException {
-    return new Newest(
-        Sequence.wrap(Wire.readBytes(in)),
-        Wire.readPosition(in),
-        Wire.readNullable(in, StateWire::readDigest));
-  }
-
-  private static void writeDigest(DataOutput out, Digest digest) throws IOException {
-    out.writeLong(digest.high());
-    out.writeLong(digest.low());
-  }
-
-  private static Digest readDigest(DataInput in) throws IOException {
-    return new Digest(in.readLong(), in.readLong());
-  }
 
   static void writeLedger(DataOutput out, Ledger ledger) throws IOException {
     Wire.writeText(out, ledger.epoch());
@@ -79,6 +54,7 @@ final class StateWire {
     Wire.writeById(out, receipt.counts(), EventWire::writeCounts);
     Wire.writeById(out, receipt.tables(), StateWire::writeRows);
     Wire.writeNumber(out, receipt.rejects());
+    Wire.writeById(out, receipt.warnings(), Wire::writeText);
   }
 
   static Receipt readReceipt(DataInput in) throws IOException {
@@ -86,7 +62,8 @@ final class StateWire {
         new Batch(in.readInt(), in.readInt()),
         Wire.readById(in, EventWire::readCounts),
         Wire.readById(in, StateWire::readRows),
-        Wire.readNumber(in));
+        Wire.readNumber(in),
+        Wire.readById(in, Wire::readText));
   }
 
   private static void writeRows(DataOutput out, Receipt.Rows rows) throws IOException {

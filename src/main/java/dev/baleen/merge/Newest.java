@@ -1,5 +1,6 @@
 package dev.baleen.merge;
 
+import dev.baleen.model.Change;
 import dev.baleen.model.Digest;
 import dev.baleen.model.Position;
 import dev.baleen.model.Sequence;
@@ -10,4 +11,12 @@ import org.jspecify.annotations.Nullable;
  *
  * @param content the digest of the business columns, or null for a delete
  */
-public record Newest(Sequence sequence, Position position, @Nullable Digest content) {}
+public record Newest(Sequence sequence, Position position, @Nullable Digest content) {
+
+  static Newest of(Change change, int[] business) {
+    return new Newest(
+        change.sequence(),
+        change.position(),
+        change.operation().deletes() ? null : Digest.of(change.row(), business));
+  }
+}

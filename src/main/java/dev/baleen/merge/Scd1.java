@@ -2,59 +2,86 @@ package dev.baleen.merge;
 
 import dev.baleen.model.Change;
 import dev.baleen.model.Change.Operation;
-import dev.baleen.model.Digest;
 import dev.baleen.model.Position;
+import dev.baleen.model.Row;
 import dev.baleen.model.Target;
+import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** The last event of a key decides: its row, or no row if it is a delete. */
-public final class Scd1 {
+final class Scd1 implements Rule {
   private final int[] business;
 
-  /**
-   * The result of one step.
-   *
-   * @param newest what to remember, or null to forget the key
-   * @param rival where an event with the same sequence and other content stood, if there is one
-   */
-  public record Outcome(Verdict verdict, @Nullable Newest newest, @Nullable Position rival) {}
+  private final Target target;
+  private final Truncations truncations;
 
-  public Scd1(Target target) {
+  Scd1(Target target, Truncations truncations) {
+    this.target = target;
+    this.truncations = truncations;
     business = target.business();
   }
 
-  public Outcome merge(@Nullable Newest stored, Change change) {
+  @Override
+  public Memory.Part part() {
+    return Memory.Part.NEWEST;
+  }
+
+  @Override
+  public Outcome merge(Memory memory, Change change) {
+    Memory.Cell<Newest> cell = memory.newest();
     if (change.operation() == Operation.REMOVE) {
-      return new Outcome(Verdict.APPLIED, null, null);
+      cell.set(null);
+      return Outcome.of(List.of(change), null);
     }
-    if (stored == null || isTruncated(stored, change)) {
-      return new Outcome(Verdict.APPLIED, remember(change), null);
+    if (truncations.blocks(change.sequence())) {
+      return Outcome.STALE;
     }
-    int order = change.sequence().compareTo(stored.sequence());
+    Newest known = cell.get();
+    if (change.operation() == Operation.TRUNCATE) {
+      return truncate(cell, known, change);
+    }
+    if (known == null || change.origin().voids(known.position())) {
+      cell.set(Newest.of(change, business));
+      return Outcome.of(List.of(change), null);
+    }
+    int order = change.sequence().compareTo(known.sequence());
     if (order < 0) {
-      return new Outcome(Verdict.STALE, stored, null);
+      return Outcome.STALE;
     }
-    Newest incoming = remember(change);
+    Newest incoming = Newest.of(change, business);
     // An insert is always written: the target may have lost the row to a key that is spelled
     // differently but equal under its collation.
     boolean same =
         change.operation() != Operation.INSERT
-            && Objects.equals(incoming.content(), stored.content());
+            && Objects.equals(incoming.content(), known.content());
     boolean tie = order == 0 && !change.sequence().isNone();
-    Position rival = tie && !same ? stored.position() : null;
-    if (order == 0 && change.position().isBefore(stored.position())) {
-      return new Outcome(tie && same ? Verdict.UNCHANGED : Verdict.STALE, stored, rival);
+    Position rival = tie && !same ? known.position() : null;
+    if (order == 0 && change.position().isBefore(known.position())) {
+      return new Outcome(tie && same ? Verdict.UNCHANGED : Verdict.STALE, List.of(), rival);
     }
-    return new Outcome(same ? Verdict.UNCHANGED : Verdict.APPLIED, incoming, rival);
+    cell.set(incoming);
+    return Outcome.of(same ? List.of() : List.of(change), rival);
   }
 
-  private static boolean isTruncated(Newest stored, Change change) {
-    return change.floor() != null && stored.position().isBefore(change.floor());
+  /** The truncation blocks whatever the key's own state would have, so that can go. */
+  private Outcome truncate(Memory.Cell<Newest> cell, @Nullable Newest known, Change truncate) {
+    if (known == null || known.sequence().compareTo(truncate.sequence()) >= 0) {
+      return Outcome.UNCHANGED;
+    }
+    cell.set(null);
+    return known.content() == null
+        ? Outcome.UNCHANGED
+        : Outcome.of(List.of(deletion(target, truncate)), null);
   }
 
-  private Newest remember(Change change) {
-    Digest content = change.operation().deletes() ? null : Digest.of(change.row(), business);
-    return new Newest(change.sequence(), change.position(), content);
+  /** Deletes the row of the change's key, whatever its own row holds. */
+  static Change deletion(Target target, Change change) {
+    Row.Builder row = new Row.Builder(target.stored());
+    for (int column = 0; column < target.stored(); column++) {
+      int key = target.keys().indexOf(column);
+      row.add(key < 0 ? null : change.key().values().text(key));
+    }
+    return change.causing(Operation.DELETE, row.build());
   }
 }

@@ -1,32 +1,27 @@
 package dev.baleen.model;
 
-import org.jspecify.annotations.Nullable;
-
 /**
  * A change of one key, checked against the target and ready to merge.
  *
  * @param row the flow's input columns, which start with the stored ones
- * @param floor the position of the table's last TRUNCATE; what is known from before it is void
  */
 public record Change(
-    int flow,
-    Key key,
-    Operation operation,
-    Sequence sequence,
-    Position position,
-    Row row,
-    @Nullable Position floor)
+    int flow, Key key, Operation operation, Sequence sequence, Origin origin, Row row)
     implements Event {
 
   /** The codes are stored. */
   public enum Operation {
     UPSERT(0),
-    /** An event for which {@code apply_as_deletes} is TRUE. It is remembered. */
+    /** A delete in a feed. It is remembered. */
     DELETE(1),
     /** A row that is new under this key in a mirrored table. */
     INSERT(2),
     /** A row that has left a mirrored table. No older event can follow, so the key is forgotten. */
-    REMOVE(3);
+    REMOVE(3),
+    /** Deletes every key, as of its sequence. */
+    TRUNCATE(4),
+    /** A whole table has been read, so a key that it did not show has gone. */
+    END_LOAD(5);
 
     private final int code;
 
@@ -48,7 +43,24 @@ public record Change(
     }
 
     public boolean deletes() {
-      return this == DELETE || this == REMOVE;
+      return this != UPSERT && this != INSERT;
     }
+
+    public boolean concernsAllKeys() {
+      return this == TRUNCATE || this == END_LOAD;
+    }
+  }
+
+  public Position position() {
+    return origin.position();
+  }
+
+  public Change withKey(Key other) {
+    return new Change(flow, other, operation, sequence, origin, row);
+  }
+
+  /** A write that this change causes. The row has the target's columns. */
+  public Change causing(Operation write, Row written) {
+    return new Change(flow, key, write, sequence, origin, written);
   }
 }

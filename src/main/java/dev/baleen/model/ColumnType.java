@@ -46,6 +46,11 @@ public record ColumnType(
       return this == INTEGER || this == DECIMAL;
     }
 
+    /** Kinds of one family have the same order, so their sequences can be mixed. */
+    public String family() {
+      return isExactNumber() ? "number" : Texts.lower(name());
+    }
+
     public boolean isText() {
       return this == TEXT || this == PADDED_TEXT || this == ENUM;
     }

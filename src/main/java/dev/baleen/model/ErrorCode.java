@@ -30,6 +30,7 @@ public enum ErrorCode {
   USAGE(Severity.REFUSAL),
 
   BAD_EVENT(Severity.FAILURE),
+  BAD_FILE(Severity.FAILURE),
   CONFLICT(Severity.FAILURE),
   TRUNCATED(Severity.FAILURE),
   SCHEMA_CHANGED(Severity.FAILURE),
@@ -42,6 +43,12 @@ public enum ErrorCode {
 
   UNAVAILABLE(Severity.PASSING),
 
+  ORDER_DEPENDENT(Severity.FINDING),
+  BAD_SAMPLE(Severity.FINDING),
+  ORDERED_AS_TEXT(Severity.FINDING),
+  RULE_NEVER_MATCHES(Severity.FINDING),
+  RULE_ALWAYS_MATCHES(Severity.FINDING),
+
   WARNING(Severity.WARNING);
 
   /** What a problem means for the run. */
@@ -52,6 +59,8 @@ public enum ErrorCode {
     FAILURE,
     /** The job restarts from its last checkpoint. */
     PASSING,
+    /** What a command was asked to look for. */
+    FINDING,
     /** The run goes on. */
     WARNING
   }

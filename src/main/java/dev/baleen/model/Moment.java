@@ -6,6 +6,7 @@ import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
+import java.time.temporal.ChronoUnit;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -78,5 +79,10 @@ public record Moment(int epochDay, long microOfDay) {
 
   private static int number(Matcher parts, int group) {
     return Integer.parseInt(parts.group(group));
+  }
+
+  /** In UTC. */
+  public Instant toInstant() {
+    return Instant.EPOCH.plus(epochDay, ChronoUnit.DAYS).plus(microOfDay, ChronoUnit.MICROS);
   }
 }

@@ -7,15 +7,18 @@ import java.util.Locale;
  * Where an event stands in its feed. Positions order the events of a source that has an order of
  * its own, and break ties for the others.
  *
- * @param origin the file's name; empty for a database
- * @param major the transaction's commit position, or the line
- * @param minor the place inside the transaction
+ * @param origin the file's or the topic's name; empty for a database
+ * @param major the transaction's commit position, the line or the partition
+ * @param minor the place inside the transaction, or the offset
  */
 public record Position(Kind kind, String origin, long major, long minor)
     implements Comparable<Position> {
 
   /** All rows of a first load share one position, below the whole log. */
   public static final Position LOAD = new Position(Kind.LOAD, "", 0, 0);
+
+  /** The position of what a resync has found in the target. Any event outranks it. */
+  public static final Position ADOPTED = new Position(Kind.ADOPTED, "", 0, 0);
 
   private static final Comparator<Position> ORDER =
       Comparator.<Position>comparingInt(position -> position.kind.code)
@@ -25,9 +28,11 @@ public record Position(Kind kind, String origin, long major, long minor)
 
   /** The codes are stored, and rank the kinds. */
   public enum Kind {
+    ADOPTED(-1),
     LOAD(0),
     LOG(1),
-    FILE(2);
+    FILE(2),
+    TOPIC(3);
 
     private final int code;
 
@@ -57,6 +62,14 @@ public record Position(Kind kind, String origin, long major, long minor)
     return new Position(Kind.FILE, name, line, 0);
   }
 
+  public static Position inTopic(String name, int partition, long offset) {
+    return new Position(Kind.TOPIC, name, partition, offset);
+  }
+
+  public boolean isInDatabase() {
+    return kind == Kind.LOAD || kind == Kind.LOG;
+  }
+
   /** A log position as PostgreSQL prints it. */
   public static String logText(long position) {
     return String.format(Locale.ROOT, "%X/%X", position >>> 32, position & 0xFFFFFFFFL);
@@ -74,6 +87,8 @@ public record Position(Kind kind, String origin, long major, long minor)
   @Override
   public String toString() {
     return switch (kind) {
+      case ADOPTED -> "the target";
+      case TOPIC -> origin + " partition " + major + " offset " + minor;
       case LOAD -> "first load";
       case LOG -> "log " + logText(major) + " #" + minor;
       case FILE -> origin + ":" + major;

@@ -22,6 +22,8 @@ public final class Row {
   private static final int KEPT = 1;
   private static final int PRESENT = 2;
 
+  public static final Row EMPTY = of();
+
   private final byte[] bytes;
 
   /** For each value, where its bytes start and then its header. */
@@ -108,6 +110,26 @@ public final class Row {
   /** The value, or null if it is NULL or kept. */
   public @Nullable String text(int column) {
     return isPresent(column) ? new String(bytes, offset(column), length(column), UTF_8) : null;
+  }
+
+  public boolean sameValue(int column, Row other) {
+    return header(column) == other.header(column)
+        && Arrays.equals(
+            bytes,
+            offset(column),
+            offset(column) + length(column),
+            other.bytes,
+            other.offset(column),
+            other.offset(column) + length(column));
+  }
+
+  /** This row with its kept values taken from another. */
+  public Row withKeptFrom(Row other) {
+    Builder row = new Builder(width());
+    for (int column = 0; column < width(); column++) {
+      row.add(isKept(column) ? other : this, column);
+    }
+    return row.build();
   }
 
   public Row project(int[] columns) {

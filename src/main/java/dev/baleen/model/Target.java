@@ -3,34 +3,64 @@ package dev.baleen.model;
 import java.io.Serializable;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
- * A target table, as a pipeline writes it.
+ * A target table, as a pipeline writes it. Lists of numbers are positions among its columns.
  *
- * @param columns the stored columns, with the types that the table has
- * @param keys the positions of the key columns among them
- * @param noise the positions of the columns whose change alone writes nothing
- * @param indexed whether an index finds a row by its key
+ * @param columns with the types that the table has: the stored ones, then for SCD2 those where
+ *     validity starts, then those where it ends
+ * @param noise the columns whose change alone writes nothing
+ * @param indexed whether an index finds a row by its {@link #rowKeys}
  */
 public record Target(
     TableName name,
     List<Column> columns,
     List<Integer> keys,
     List<Integer> noise,
+    Keeping keeping,
     boolean indexed,
     boolean partitioned)
     implements Serializable {
+
+  /**
+   * What the table keeps of a key's events.
+   *
+   * @param validity how many columns say where a row's validity starts; 0 for SCD1
+   * @param tracked the columns whose change opens a new SCD2 row
+   * @param nullsIgnored the columns that a NULL leaves as they are
+   */
+  public record Keeping(int validity, List<Integer> tracked, List<Integer> nullsIgnored)
+      implements Serializable {
+    public static final Keeping LAST_ROW = new Keeping(0, List.of(), List.of());
+  }
 
   /** Names the table in state. */
   public int id() {
     return Digest.of(name.toString()).shortId();
   }
 
+  public boolean keepsHistory() {
+    return keeping.validity() > 0;
+  }
+
+  /** How many of the columns come from the events. */
+  public int stored() {
+    return columns.size() - 2 * keeping.validity();
+  }
+
   public List<Column> keyColumns() {
     return keys.stream().map(columns::get).toList();
   }
 
-  /** The positions of the columns whose change is a business change. */
+  /** What identifies a row: its key and, for SCD2, the start of its validity. */
+  public List<Integer> rowKeys() {
+    return Stream.concat(
+            keys.stream(), IntStream.range(0, keeping.validity()).mapToObj(i -> stored() + i))
+        .toList();
+  }
+
+  /** The columns whose change is worth a write. */
   public int[] business() {
     return IntStream.range(0, columns.size()).filter(column -> !noise.contains(column)).toArray();
   }

@@ -149,4 +149,20 @@ public final class Wire {
         ? Position.LOAD
         : new Position(kind, readText(in), readNumber(in), readNumber(in));
   }
+
+  public static void writeRow(DataOutput out, Row row) throws IOException {
+    writeBytes(out, row.bytes());
+  }
+
+  public static Row readRow(DataInput in) throws IOException {
+    return Row.wrap(readBytes(in));
+  }
+
+  public static void writeSequence(DataOutput out, Sequence sequence) throws IOException {
+    writeBytes(out, sequence.bytes());
+  }
+
+  public static Sequence readSequence(DataInput in) throws IOException {
+    return Sequence.wrap(readBytes(in));
+  }
 }

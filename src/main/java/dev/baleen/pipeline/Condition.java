@@ -6,6 +6,7 @@ import dev.baleen.model.Sequence;
 import java.io.Serializable;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A predicate whose columns are resolved. It follows SQL's three-valued logic. */
@@ -24,9 +25,18 @@ public sealed interface Condition extends Serializable {
 
   Truth test(Row row);
 
+  /** The positions of the inputs that it reads. */
+  Stream<Integer> columns();
+
   /** Something that has a value in each row. */
   sealed interface Operand extends Serializable {
     @Nullable String value(Row row);
+
+    default Stream<Integer> columns() {
+      return this instanceof Call call
+          ? call.argument().columns()
+          : this instanceof Input input ? Stream.of(input.column()) : Stream.empty();
+    }
   }
 
   /** A column of the flow's inputs. */
@@ -92,6 +102,11 @@ public sealed interface Condition extends Serializable {
   record Comparison(Kind kind, Operand left, Operand right, List<Integer> signs)
       implements Condition {
     @Override
+    public Stream<Integer> columns() {
+      return Stream.concat(left.columns(), right.columns());
+    }
+
+    @Override
     public Truth test(Row row) {
       String first = left.value(row);
       String second = right.value(row);
@@ -105,6 +120,11 @@ public sealed interface Condition extends Serializable {
 
   /** {@code LIKE}, with the backslash as its escape. */
   record Like(Operand text, Operand pattern) implements Condition {
+    @Override
+    public Stream<Integer> columns() {
+      return Stream.concat(text.columns(), pattern.columns());
+    }
+
     @Override
     public Truth test(Row row) {
       String value = text.value(row);
@@ -143,6 +163,11 @@ public sealed interface Condition extends Serializable {
   /** {@code IS NULL}. */
   record IsNull(Operand operand) implements Condition {
     @Override
+    public Stream<Integer> columns() {
+      return operand.columns();
+    }
+
+    @Override
     public Truth test(Row row) {
       return Truth.of(operand.value(row) == null);
     }
@@ -151,6 +176,11 @@ public sealed interface Condition extends Serializable {
   /** {@code IS TRUE} and {@code IS FALSE}. */
   record Is(Condition condition, Truth expected) implements Condition {
     @Override
+    public Stream<Integer> columns() {
+      return condition.columns();
+    }
+
+    @Override
     public Truth test(Row row) {
       return Truth.of(condition.test(row) == expected);
     }
@@ -158,6 +188,11 @@ public sealed interface Condition extends Serializable {
 
   /** {@code NOT}. */
   record Not(Condition condition) implements Condition {
+    @Override
+    public Stream<Integer> columns() {
+      return condition.columns();
+    }
+
     @Override
     public Truth test(Row row) {
       return switch (condition.test(row)) {
@@ -170,6 +205,11 @@ public sealed interface Condition extends Serializable {
 
   /** {@code AND} if FALSE decides it, {@code OR} if TRUE does. */
   record Junction(Truth deciding, List<Condition> parts) implements Condition {
+    @Override
+    public Stream<Integer> columns() {
+      return parts.stream().flatMap(Condition::columns);
+    }
+
     @Override
     public Truth test(Row row) {
       Truth result = Truth.of(deciding == Truth.FALSE);

@@ -7,13 +7,14 @@ import dev.baleen.model.BadValueException;
 import dev.baleen.model.BaleenException;
 import dev.baleen.model.Change;
 import dev.baleen.model.Change.Operation;
-import dev.baleen.model.Column;
 import dev.baleen.model.Column.Trait;
 import dev.baleen.model.ColumnType;
 import dev.baleen.model.ErrorCode;
 import dev.baleen.model.Event;
 import dev.baleen.model.Fit;
 import dev.baleen.model.Key;
+import dev.baleen.model.Keys;
+import dev.baleen.model.Origin;
 import dev.baleen.model.Position;
 import dev.baleen.model.Reject;
 import dev.baleen.model.Row;
@@ -21,75 +22,85 @@ import dev.baleen.model.Sequence;
 import dev.baleen.model.Target;
 import dev.baleen.model.Texts;
 import dev.baleen.pipeline.FlowSpec.OnBadEvent;
-import java.math.BigDecimal;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.function.IntPredicate;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Turns rows of a flow's inputs into changes. A bad event ends here, so it never touches state. */
 public final class Decoder {
+  private static final int MAX_KEY_BYTES = 2_500;
   private static final int MAX_RAW_LENGTH = 1 << 20;
 
+  /** An input whose values may not fit their column of the target. */
+  private record Doubt(int input, ColumnType type, boolean inDeletes) {}
+
   private final Flow flow;
-  private final List<Column> stored;
-  private final int targetId;
-  private final int[] keys;
+  private final Target target;
+  private final Keys keys;
   private final int[] required;
-  private final int[] uncertain;
-  private final boolean plainKeys;
+  private final List<Doubt> doubts = new ArrayList<>();
 
   public Decoder(Flow flow) {
     this.flow = flow;
-    Target target = flow.target();
-    stored = target.columns();
-    targetId = target.id();
-    keys = target.keys().stream().mapToInt(Integer::intValue).toArray();
-    required = positions(column -> stored.get(column).is(Trait.NOT_NULL));
-    uncertain =
-        positions(
-            column -> !Fit.isCertain(flow.inputs().get(column).type(), stored.get(column).type()));
-    plainKeys =
-        target.keyColumns().stream()
-            .map(column -> column.type().kind())
-            .noneMatch(kind -> kind == ColumnType.Kind.DECIMAL || kind == ColumnType.Kind.FLOAT);
-  }
-
-  private int[] positions(IntPredicate wanted) {
-    return IntStream.range(0, stored.size()).filter(wanted).toArray();
+    target = flow.target();
+    keys = new Keys(target);
+    required =
+        IntStream.range(0, target.stored())
+            .filter(column -> target.columns().get(column).is(Trait.NOT_NULL))
+            .toArray();
+    for (int column = 0; column < target.columns().size(); column++) {
+      boolean stored = column < target.stored();
+      if (stored || !flow.sequenceBy().isEmpty()) {
+        int input =
+            stored
+                ? column
+                : flow.sequenceBy().get((column - target.stored()) % flow.sequenceBy().size());
+        ColumnType type = target.columns().get(column).type();
+        if (!Fit.isCertain(flow.inputs().get(input).type(), type)) {
+          doubts.add(new Doubt(input, type, !stored || target.keys().contains(column)));
+        }
+      }
+    }
   }
 
   public Flow flow() {
     return flow;
   }
 
+  public Key key(Row row) {
+    return keys.of(row);
+  }
+
   /**
    * The change that a row stands for, or its {@link #reject}.
    *
-   * @param operation what the source did; {@code apply_as_deletes} can make it a delete
+   * @param operation what the source did; the predicates can make it a delete or a truncate
+   * @param order the source's own sequence, which counts if there is no {@code sequence_by}
    * @param raw the event as the source holds it, asked for only if it is bad
    */
   public Event decode(
-      Operation operation,
-      Row row,
-      Position position,
-      @Nullable Position floor,
-      Supplier<String> raw) {
+      Operation operation, Row row, Sequence order, Origin origin, Supplier<String> raw) {
     try {
-      return change(operation, row, position, floor);
+      return change(operation, row, order, origin);
     } catch (BadValueException e) {
       String which =
-          position.kind() == Position.Kind.FILE
-              ? ""
-              : "In the row " + flow.target().describe(row.project(keys)) + ": ";
-      return reject(position, which + e.reason(), raw.get());
+          origin.position().isInDatabase()
+              ? "In the row " + target.describe(keys.of(row).values()) + ": "
+              : "";
+      return reject(origin.position(), which + e.reason(), raw.get());
     }
   }
 
-  /** As above, for a source that has no raw form but the row itself. */
-  public Event decode(Operation operation, Row row, Position position, @Nullable Position floor) {
-    return decode(operation, row, position, floor, () -> describe(row));
+  /** As above, for a row of a table. */
+  public Event decode(Operation operation, Row row, Origin origin) {
+    return decode(operation, row, Sequence.NONE, origin, () -> describe(row));
+  }
+
+  /** A change of all keys that comes with no row. */
+  public Change forAllKeys(Operation operation, Sequence order, Origin origin) {
+    return new Change(flow.id(), keys.none(), operation, order, origin, Row.EMPTY);
   }
 
   /** A row of inputs in full. */
@@ -106,46 +117,66 @@ public final class Decoder {
         .collect(joining(", "));
   }
 
-  private Change change(Operation given, Row row, Position position, @Nullable Position floor)
+  private Change change(Operation given, Row row, Sequence order, Origin origin)
       throws BadValueException {
-    for (int key : keys) {
-      require(row, key, "a key");
-    }
-    Operation operation = given;
-    Sequence sequence = Sequence.NONE;
-    if (given != Operation.REMOVE) {
-      for (int column : flow.sequenceBy()) {
-        require(row, column, "in sequence_by");
-        sequence =
-            sequence.then(
-                flow.inputs().get(column).type().kind(), requireNonNull(row.text(column)));
-      }
-      if (flow.applyAsDeletes() != null
-          && flow.applyAsDeletes().test(row) == Condition.Truth.TRUE) {
-        operation = Operation.DELETE;
+    boolean removal = given == Operation.REMOVE;
+    Operation operation =
+        removal
+            ? given
+            : holds(flow.applyAsTruncates(), row)
+                ? Operation.TRUNCATE
+                : holds(flow.applyAsDeletes(), row) ? Operation.DELETE : given;
+    if (operation != Operation.TRUNCATE) {
+      for (int column : target.keys()) {
+        require(row, column, "a key");
       }
     }
+    Sequence sequence = flow.sequenceBy().isEmpty() || removal ? order : sequence(row);
     checkFit(row, operation);
-    return new Change(flow.id(), key(row), operation, sequence, position, row, floor);
+    Key key = operation == Operation.TRUNCATE ? keys.none() : keys.of(row);
+    // A mirrored table's own index has taken the key already.
+    if (key.values().bytes().length > MAX_KEY_BYTES && !flow.mirrored()) {
+      throw new BadValueException(
+          "The key "
+              + target.describe(key.values())
+              + " is longer than the "
+              + Texts.count(MAX_KEY_BYTES)
+              + " bytes that an index can hold.");
+    }
+    return new Change(flow.id(), key, operation, sequence, origin, row);
   }
 
-  /** Of a delete, only the key reaches the target. */
+  private static boolean holds(@Nullable Condition condition, Row row) {
+    return condition != null && condition.test(row) == Condition.Truth.TRUE;
+  }
+
+  private Sequence sequence(Row row) throws BadValueException {
+    Sequence sequence = Sequence.NONE;
+    for (int column : flow.sequenceBy()) {
+      require(row, column, "in sequence_by");
+      sequence =
+          sequence.then(flow.inputs().get(column).type().kind(), requireNonNull(row.text(column)));
+    }
+    return sequence;
+  }
+
+  /** Of a delete, only the key and the validity reach the target. */
   private void checkFit(Row row, Operation operation) throws BadValueException {
     if (!operation.deletes()) {
       for (int column : required) {
         if (row.isNull(column)) {
-          require(row, column, "NOT NULL in " + flow.target().name());
+          require(row, column, "NOT NULL in " + target.name());
         }
       }
     }
-    for (int column : uncertain) {
-      String value = row.text(column);
-      if (value != null && (!operation.deletes() || flow.target().keys().contains(column))) {
+    for (Doubt doubt : doubts) {
+      String value = row.text(doubt.input());
+      if (value != null && (doubt.inDeletes() || !operation.deletes())) {
         try {
-          Fit.check(stored.get(column).type(), value);
+          Fit.check(doubt.type(), value);
         } catch (BadValueException e) {
           throw badValue(
-              stored.get(column).name(), value, e.reason() + " in " + flow.target().name());
+              flow.inputs().get(doubt.input()).name(), value, e.reason() + " in " + target.name());
         }
       }
     }
@@ -166,41 +197,37 @@ public final class Decoder {
             .formatted(Texts.show(column), Texts.show(value), reason));
   }
 
-  /** The key of a row. Numbers that the target takes for equal give the same key. */
-  public Key key(Row row) {
-    if (plainKeys) {
-      return new Key(targetId, row.project(keys));
-    }
-    Row.Builder values = new Row.Builder(keys.length);
-    for (int key : keys) {
-      String value = row.text(key);
-      values.add(value == null ? null : normal(stored.get(key).type().kind(), value));
-    }
-    return new Key(targetId, values.build());
-  }
-
-  private static String normal(ColumnType.Kind kind, String value) {
-    if (kind == ColumnType.Kind.FLOAT) {
-      return Double.toString(Double.parseDouble(value) + 0.0);
-    }
-    return kind == ColumnType.Kind.DECIMAL && value.contains(".")
-        ? new BigDecimal(value).stripTrailingZeros().toPlainString()
-        : value;
-  }
-
   /** Applies {@code on_bad_event}: stops the job, or returns the event for quarantine. */
   public Reject reject(Position position, String reason, String raw) {
     if (flow.onBadEvent() == OnBadEvent.QUARANTINE) {
       return new Reject(flow.id(), position, reason, Texts.shorten(raw, MAX_RAW_LENGTH));
     }
-    boolean file = position.kind() == Position.Kind.FILE;
+    String cure =
+        position.isInDatabase()
+            ? " Alter the target if it refuses the value, or correct the row and add --resync"
+            : position.kind() == Position.Kind.FILE
+                ? " Correct the line or the declaration"
+                : " Correct the declaration";
     throw new BaleenException(
         ErrorCode.BAD_EVENT,
-        file ? position.toString() : flow.source() + ", " + position,
-        reason
-            + (file
-                ? " Correct the line or the column's type"
-                : " Alter the target so that it takes the row")
-            + ", or set on_bad_event: quarantine; then run again. Nothing is lost.");
+        place(position),
+        reason + cure + ", or set on_bad_event: quarantine; then run again. Nothing is lost.");
+  }
+
+  /** Stops the job for a TRUNCATE, if {@code on_truncate} says so. Returns whether to apply it. */
+  public boolean appliesTruncate(Position position) {
+    if (flow.onTruncate() == FlowSpec.OnTruncate.FAIL) {
+      throw new BaleenException(
+          ErrorCode.TRUNCATED,
+          place(position),
+          "The table was truncated, and on_truncate is fail. Set it to apply to empty "
+              + target.name()
+              + " too, or to ignore to keep its rows; then run again.");
+    }
+    return flow.onTruncate() == FlowSpec.OnTruncate.APPLY;
+  }
+
+  private String place(Position position) {
+    return position.isInDatabase() ? flow.source() + ", " + position : position.toString();
   }
 }

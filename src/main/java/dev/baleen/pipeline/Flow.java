@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param sequenceBy positions among the inputs; empty for the source's own order
  * @param mirrored whether each key is one source row, so that a physical delete removes the key
  * @param storesNewColumns whether a column that the source gains would be stored
+ * @param hasRejected whether its target may lack an event that is in quarantine
  * @param declaration everything that gives the state its meaning, one setting a line
  */
 public record Flow(
@@ -30,8 +31,10 @@ public record Flow(
     List<Column> inputs,
     List<Integer> sequenceBy,
     @Nullable Condition applyAsDeletes,
+    @Nullable Condition applyAsTruncates,
     boolean mirrored,
     boolean storesNewColumns,
+    boolean hasRejected,
     OnTie onTie,
     OnBadEvent onBadEvent,
     OnTruncate onTruncate,
@@ -39,18 +42,56 @@ public record Flow(
     implements Serializable {
 
   /**
-   * Whether the target holds each source row's previous version, so that it can supply the large
-   * values that the log leaves out.
+   * Whether each source row's previous version is in the target or in state, which can then supply
+   * the large values that the log leaves out.
    */
-  public boolean targetHoldsPreviousRow() {
+  public boolean knowsPreviousRow() {
     return mirrored
         && sequenceBy.isEmpty()
         && applyAsDeletes == null
-        && onBadEvent == OnBadEvent.FAIL;
+        && onBadEvent == OnBadEvent.FAIL
+        && !hasRejected;
+  }
+
+  /** Whether rows are put together in state, where one key cannot see another. */
+  public boolean buildsRowsInState() {
+    return target.keepsHistory() || !target.keeping().nullsIgnored().isEmpty();
   }
 
   /** The sequence of a row of inputs, as messages show it. */
   public String describeSequence(Row row) {
     return row.project(sequenceBy.stream().mapToInt(Integer::intValue).toArray()).toString();
+  }
+
+  /** The same flow, but one that no event stops. */
+  public Flow tolerant() {
+    return with(
+        OnTie.RECORD,
+        OnBadEvent.QUARANTINE,
+        onTruncate == OnTruncate.FAIL ? OnTruncate.IGNORE : onTruncate);
+  }
+
+  public Flow afterRejects() {
+    return with(onTie, onBadEvent, onTruncate);
+  }
+
+  private Flow with(OnTie tie, OnBadEvent badEvent, OnTruncate truncate) {
+    return new Flow(
+        id,
+        place,
+        source,
+        sourceTable,
+        target,
+        inputs,
+        sequenceBy,
+        applyAsDeletes,
+        applyAsTruncates,
+        mirrored,
+        storesNewColumns,
+        true,
+        tie,
+        badEvent,
+        truncate,
+        declaration);
   }
 }

@@ -7,15 +7,11 @@ import dev.baleen.model.Column;
 import dev.baleen.model.Column.Trait;
 import dev.baleen.model.ColumnType;
 import dev.baleen.model.ColumnType.Kind;
-import dev.baleen.model.Digest;
 import dev.baleen.model.ErrorCode;
 import dev.baleen.model.Problems;
 import dev.baleen.model.Table;
-import dev.baleen.model.Target;
 import dev.baleen.model.Texts;
 import dev.baleen.pipeline.FlowSpec.OnTruncate;
-import java.time.ZoneId;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -27,105 +23,123 @@ import org.jspecify.annotations.Nullable;
 
 /** Resolves a flow's names against its source, and says what is wrong with the declaration. */
 public final class FlowBinder {
+  private final Pipeline pipeline;
   private final FlowSpec spec;
   private final Table source;
-  private final ZoneId zone;
   private final Problems problems;
   private final Inputs inputs;
+  private final boolean shared;
 
-  public FlowBinder(FlowSpec spec, Table source, ZoneId zone, Problems problems) {
+  public FlowBinder(Pipeline pipeline, FlowSpec spec, Table source, Problems problems) {
+    this.pipeline = pipeline;
     this.spec = spec;
     this.source = source;
-    this.zone = zone;
     this.problems = problems;
     inputs = new Inputs(source);
+    shared =
+        pipeline.flows().stream()
+                .filter(other -> other.target().value().equals(spec.target().value()))
+                .count()
+            > 1;
   }
 
   /**
    * The flow, unless a problem was found.
    *
    * @param existing the target table, if it exists
+   * @param earlier the flows that are bound already
    */
-  public Optional<Flow> bind(@Nullable Table existing) {
+  public Optional<Flow> bind(@Nullable Table existing, List<Flow> earlier) {
     int errors = problems.errorCount();
-    List<String> stored = stored();
-    stored.forEach(inputs::require);
-    List<Column> storedColumns = inputs.columns();
-    List<String> keys = spec.keys().isEmpty() ? source.primaryKey() : resolve("keys", spec.keys());
-    List<String> sequenceBy = resolve("sequence_by", spec.sequenceBy());
-    List<Integer> sequence = sequenceBy.stream().map(inputs::require).toList();
-    List<String> noise = resolve("noise_columns", spec.noiseColumns());
+    Flow sibling =
+        earlier.stream()
+            .filter(flow -> flow.target().name().equals(spec.target().value()))
+            .findFirst()
+            .orElse(null);
+    Selection named = Selection.resolve(spec, inputs, source.primaryKey(), problems);
+    Selection selection =
+        sibling == null
+            ? named
+            : named.inOrderOf(Column.names(sibling.inputs().subList(0, sibling.target().stored())));
+    selection.stored().forEach(inputs::require);
+    List<Integer> sequence = selection.sequenceBy().stream().map(inputs::require).toList();
     Condition deletes = predicate("apply_as_deletes", spec.applyAsDeletes());
+    Condition truncates = predicate("apply_as_truncates", spec.applyAsTruncates());
     boolean mirrored =
         !source.identity().isEmpty()
             && (spec.sequenceBy().isEmpty()
-                || Set.copyOf(keys).equals(Set.copyOf(source.primaryKey())));
-    checkKeys(keys, stored, mirrored);
-    checkSequence(sequenceBy, keys);
-    checkNoise(noise, stored, keys);
+                || Set.copyOf(selection.keys()).equals(Set.copyOf(source.primaryKey())));
+    checkKeys(selection, mirrored);
+    checkSequence(selection);
     inputs.columns().forEach(this::checkCarried);
     if (problems.errorCount() > errors) {
       return Optional.empty();
     }
-    Target target = new TargetBinder(spec, problems).bind(storedColumns, keys, noise, existing);
+    TargetBinder binder = new TargetBinder(spec, source, selection, problems);
     Flow flow =
         new Flow(
-            Digest.of(spec.source().value() + "\n" + target.name()).shortId(),
+            spec.id(),
             spec.place(),
             spec.source().value(),
             source,
-            target,
+            sibling == null ? binder.bind(existing) : binder.join(sibling),
             inputs.columns(),
             sequence,
             deletes,
+            truncates,
             mirrored,
             spec.columnList().isEmpty(),
+            false,
             spec.onTie(),
             spec.onBadEvent(),
-            Objects.requireNonNullElse(
-                spec.onTruncate(), mirrored ? OnTruncate.APPLY : OnTruncate.IGNORE),
-            declaration(storedColumns, keys, sequenceBy, noise));
+            onTruncate(mirrored),
+            declaration(selection));
+    if (earlier.stream()
+        .anyMatch(
+            other ->
+                other.id() == flow.id()
+                    || (other.target().id() == flow.target().id() && sibling == null))) {
+      problems.add(
+          ErrorCode.INVALID_VALUE,
+          spec.place(),
+          "An earlier flow cannot be told from this one. Remove one, or name another source or"
+              + " target.");
+    }
     return problems.errorCount() > errors ? Optional.empty() : Optional.of(flow);
   }
 
-  private List<String> stored() {
-    List<String> wanted = resolve("column_list", spec.columnList());
-    List<String> unwanted = resolve("except_column_list", spec.exceptColumnList());
-    return Column.names(source.columns()).stream()
-        .filter(
-            name -> spec.columnList().isEmpty() ? !unwanted.contains(name) : wanted.contains(name))
-        .toList();
-  }
-
-  private List<String> resolve(String option, List<Located<String>> names) {
-    List<String> found = new ArrayList<>();
-    for (Located<String> name : names) {
-      if (source.column(name.value()).isEmpty()) {
-        String list = name.value().contains(",") ? " Write several as [a, b]." : "";
-        problems.add(
-            ErrorCode.UNKNOWN_COLUMN, name.place(), inputs.unknown(option, name.value()) + list);
-      } else if (found.contains(name.value())) {
-        problems.add(
-            ErrorCode.INVALID_VALUE,
-            name.place(),
-            option + " names " + Texts.show(name.value()) + " twice. Keep one.");
-      } else {
-        found.add(name.value());
-      }
+  /**
+   * A feed table's TRUNCATE is housekeeping, like its deletes. One flow cannot empty a shared
+   * target.
+   */
+  private OnTruncate onTruncate(boolean mirrored) {
+    if (shared && (spec.onTruncate() == OnTruncate.APPLY || spec.applyAsTruncates() != null)) {
+      problems.add(
+          ErrorCode.INVALID_VALUE,
+          spec.place(),
+          "Several flows write "
+              + spec.target().value()
+              + ", so none may truncate it. Remove apply_as_truncates and on_truncate: apply.");
     }
-    return found;
+    boolean housekeeping = !mirrored && spec.columns().isEmpty();
+    return Objects.requireNonNullElse(
+        spec.onTruncate(),
+        housekeeping ? OnTruncate.IGNORE : shared ? OnTruncate.FAIL : OnTruncate.APPLY);
   }
 
   private @Nullable Condition predicate(String option, @Nullable Located<String> text) {
     try {
-      return text == null ? null : new PredicateParser(option, text, inputs, zone).parse();
+      return text == null
+          ? null
+          : new PredicateParser(option, text, inputs, pipeline.zone()).parse();
     } catch (BaleenException e) {
       problems.add(e);
       return null;
     }
   }
 
-  private void checkKeys(List<String> keys, List<String> stored, boolean mirrored) {
+  private void checkKeys(Selection selection, boolean mirrored) {
+    List<String> keys = selection.keys();
     String place = spec.keys().isEmpty() ? spec.place() : spec.keys().get(0).place();
     String from = spec.source().value();
     if (spec.keys().isEmpty() && keys.isEmpty()) {
@@ -135,7 +149,7 @@ public final class FlowBinder {
           from + " has no primary key. Add keys: the columns that identify a row of the target.");
     }
     for (String key : keys) {
-      if (!stored.contains(key)) {
+      if (!selection.stored().contains(key)) {
         problems.add(
             ErrorCode.INVALID_KEYS,
             place,
@@ -162,19 +176,28 @@ public final class FlowBinder {
     }
   }
 
-  private void checkSequence(List<String> sequenceBy, List<String> keys) {
+  private void checkSequence(Selection selection) {
     if (spec.sequenceBy().isEmpty()) {
-      if (!spec.columns().isEmpty()) {
+      String need =
+          !pipeline.sourceOf(spec).hasLog()
+              ? "This feed has no order of its own"
+              : shared
+                  ? "Several flows write "
+                      + spec.target().value()
+                      + ", and their sources have no common order"
+                  : spec.applyAsTruncates() != null
+                      ? "apply_as_truncates removes the rows whose sequence is lower"
+                      : null;
+      if (need != null) {
         problems.add(
             ErrorCode.MISSING_KEY,
             spec.place(),
-            "This feed has no order of its own. Add sequence_by: the columns that say which event"
-                + " is newer.");
+            need + ". Add sequence_by: the columns that say which event is newer.");
       }
       return;
     }
     String place = spec.sequenceBy().get(0).place();
-    for (String name : sequenceBy) {
+    for (String name : selection.sequenceBy()) {
       ColumnType type = source.column(name).orElseThrow().type();
       if (!type.kind().isOrdered()) {
         problems.add(
@@ -184,23 +207,11 @@ public final class FlowBinder {
                 .formatted(Texts.show(name), type));
       }
     }
-    if (!sequenceBy.isEmpty() && keys.containsAll(sequenceBy)) {
+    if (!selection.sequenceBy().isEmpty() && selection.keys().containsAll(selection.sequenceBy())) {
       problems.warn(
           place,
           "sequence_by names only key columns, so all events of a key tie. Choose a column that"
               + " rises with each change.");
-    }
-  }
-
-  private void checkNoise(List<String> noise, List<String> stored, List<String> keys) {
-    for (String name : noise) {
-      if (keys.contains(name) || !stored.contains(name)) {
-        problems.add(
-            ErrorCode.INVALID_VALUE,
-            spec.noiseColumns().get(0).place(),
-            "noise_columns names %s, which is %s. Remove it from noise_columns."
-                .formatted(Texts.show(name), keys.contains(name) ? "a key" : "not stored"));
-      }
     }
   }
 
@@ -226,23 +237,34 @@ public final class FlowBinder {
    * A table's values can be rewritten by a change of type, unseen by its log, so every type counts.
    * A declared type only says how text is read, and may be widened.
    */
-  private String declaration(
-      List<Column> stored, List<String> keys, List<String> sequenceBy, List<String> noise) {
+  private String declaration(Selection selection) {
     Function<String, String> typed =
         name -> {
           ColumnType type = source.column(name).orElseThrow().type();
-          String family = type.kind().isExactNumber() ? "number" : Texts.lower(type.kind().name());
-          return name + " " + (spec.columns().isEmpty() ? type.sql() : family);
+          return name + " " + (spec.columns().isEmpty() ? type.sql() : type.kind().family());
         };
+    FlowSpec.History history = spec.history();
     return Stream.of(
-            "source: " + spec.source().value(),
-            "keys: " + keys,
-            "sequence_by: " + sequenceBy.stream().map(typed).toList(),
-            "apply_as_deletes: "
-                + (spec.applyAsDeletes() == null ? "none" : spec.applyAsDeletes().value().strip()),
-            "columns: " + Column.names(stored).stream().map(typed).toList(),
-            "noise_columns: " + new TreeSet<>(noise))
+            (spec.from() == null ? "source: " : "from: ")
+                + Texts.lower(pipeline.sourceOf(spec).type().name())
+                + " "
+                + spec.source().value(),
+            "keys: " + selection.keys(),
+            "sequence_by: " + selection.sequenceBy().stream().map(typed).toList(),
+            "apply_as_deletes: " + text(spec.applyAsDeletes()),
+            "apply_as_truncates: " + text(spec.applyAsTruncates()),
+            "columns: " + selection.stored().stream().map(typed).toList(),
+            "noise_columns: " + new TreeSet<>(selection.noise()),
+            "ignore_null_updates: " + new TreeSet<>(selection.nullsIgnored()),
+            "stored_as_scd_type: " + (history == null ? 1 : 2),
+            "tracked columns: " + new TreeSet<>(selection.tracked()),
+            "validity_columns: "
+                + (history == null ? List.of() : List.of(history.validFrom(), history.validTo())))
         .map(Texts::printable)
         .collect(joining("\n"));
+  }
+
+  private static String text(@Nullable Located<String> predicate) {
+    return predicate == null ? "none" : predicate.value().strip();
   }
 }

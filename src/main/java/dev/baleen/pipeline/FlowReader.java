@@ -2,6 +2,7 @@ package dev.baleen.pipeline;
 
 import dev.baleen.model.Column;
 import dev.baleen.model.TableName;
+import dev.baleen.model.Texts;
 import dev.baleen.pipeline.FlowSpec.OnBadEvent;
 import dev.baleen.pipeline.FlowSpec.OnTie;
 import dev.baleen.pipeline.FlowSpec.OnTruncate;
@@ -13,11 +14,19 @@ import org.jspecify.annotations.Nullable;
 /** Reads the {@code flows} of a pipeline file. */
 final class FlowReader {
   private static final int MAX_FLOWS = 500;
+  private static final List<String> HISTORY_KEYS =
+      List.of("track_history_column_list", "track_history_except_column_list", "validity_columns");
 
-  private FlowReader() {}
+  private final SourceSectionReader sources;
+  private final @Nullable SourceSpec main;
 
   /** Without a valid source it is unknown which keys a flow may have, so none is rejected. */
-  static List<FlowSpec> read(Setting flows, @Nullable SourceSpec source) {
+  FlowReader(SourceSectionReader sources, @Nullable SourceSpec main) {
+    this.sources = sources;
+    this.main = main;
+  }
+
+  List<FlowSpec> read(Setting flows) {
     List<Setting> items = flows.items();
     if (items.isEmpty() || items.size() > MAX_FLOWS) {
       flows.invalid(
@@ -28,37 +37,44 @@ final class FlowReader {
     for (Setting item : items) {
       new Setting("A flow", item.node(), item.context())
           .section()
-          .flatMap(section -> flow(section, source))
+          .flatMap(this::flow)
           .ifPresent(specs::add);
     }
     return specs;
   }
 
-  private static Optional<FlowSpec> flow(Section flow, @Nullable SourceSpec source) {
+  private Optional<FlowSpec> flow(Section flow) {
+    Optional<SourceSpec> own = flow.optional("from").flatMap(this::ownSource);
+    SourceSpec source = flow.optional("from").isPresent() ? own.orElse(null) : main;
     Optional<Located<String>> from = flow.required("source").flatMap(Setting::locatedText);
     Optional<Located<TableName>> into =
         flow.required("target")
             .flatMap(
                 name -> name.parse("table or schema.table", TableName::parse).map(name::located));
     flow.exclusive("column_list", "except_column_list");
-    flow.optional("stored_as_scd_type")
-        .ifPresent(type -> type.parse("1", text -> Optional.of(text).filter("1"::equals)));
+    FlowSpec.History history = history(flow);
     FlowSpec spec =
         new FlowSpec(
             flow.place(),
+            own.orElse(null),
             from.orElse(new Located<>("", flow.place())),
             into.orElse(new Located<>(new TableName("", ""), flow.place())),
-            source instanceof SourceSpec.Folder ? columns(flow) : List.of(),
+            source == null || source instanceof SourceSpec.Log ? List.of() : columns(flow),
             flow.names("keys"),
             flow.names("sequence_by"),
             flow.optional("apply_as_deletes").flatMap(Setting::locatedText).orElse(null),
+            flow.optional("apply_as_truncates").flatMap(Setting::locatedText).orElse(null),
             flow.names("column_list"),
             flow.names("except_column_list"),
             flow.names("noise_columns"),
-            choice(flow, "on_tie", OnTie.class).orElse(OnTie.RECORD),
-            choice(flow, "on_bad_event", OnBadEvent.class).orElse(OnBadEvent.FAIL),
-            source instanceof SourceSpec.Log
-                ? choice(flow, "on_truncate", OnTruncate.class).orElse(null)
+            history,
+            flow.optional("ignore_null_updates")
+                .flatMap(setting -> ignoreNullUpdates(setting, history))
+                .orElse(null),
+            flow.choice("on_tie", OnTie.class).orElse(OnTie.RECORD),
+            flow.choice("on_bad_event", OnBadEvent.class).orElse(OnBadEvent.FAIL),
+            source != null && source.hasLog()
+                ? flow.choice("on_truncate", OnTruncate.class).orElse(null)
                 : null);
     if (source != null) {
       flow.rejectUnknownKeys();
@@ -66,8 +82,58 @@ final class FlowReader {
     return from.isPresent() && into.isPresent() ? Optional.of(spec) : Optional.empty();
   }
 
-  private static <E extends Enum<E>> Optional<E> choice(Section flow, String key, Class<E> type) {
-    return flow.optional(key).flatMap(setting -> setting.choice(type));
+  private Optional<SourceSpec> ownSource(Setting setting) {
+    return setting
+        .section()
+        .flatMap(sources::source)
+        .flatMap(
+            source ->
+                source instanceof SourceSpec.Log
+                    ? setting.invalid(
+                        "cannot be a database log. Make the database the pipeline's source.")
+                    : Optional.of(source));
+  }
+
+  private static FlowSpec.@Nullable History history(Section flow) {
+    if (flow.optional("stored_as_scd_type").flatMap(type -> type.number(1, 2)).orElse(1) == 1) {
+      HISTORY_KEYS.forEach(
+          key ->
+              flow.optional(key)
+                  .ifPresent(
+                      given ->
+                          given.invalid("is for SCD2. Add stored_as_scd_type: 2, or remove it.")));
+      return null;
+    }
+    flow.exclusive(HISTORY_KEYS.get(0), HISTORY_KEYS.get(1));
+    List<String> validity =
+        flow.optional(HISTORY_KEYS.get(2))
+            .flatMap(FlowReader::validityColumns)
+            .orElse(List.of("valid_from", "valid_to"));
+    return new FlowSpec.History(
+        flow.names(HISTORY_KEYS.get(0)),
+        flow.names(HISTORY_KEYS.get(1)),
+        validity.get(0),
+        validity.get(1));
+  }
+
+  private static Optional<List<String>> validityColumns(Setting setting) {
+    List<String> names = setting.names().stream().map(Located::value).distinct().toList();
+    return names.size() == 2
+        ? Optional.of(names)
+        : setting.invalid("must be two names, such as [valid_from, valid_to].");
+  }
+
+  private static Optional<List<Located<String>>> ignoreNullUpdates(
+      Setting setting, FlowSpec.@Nullable History history) {
+    List<Located<String>> names = setting.names();
+    String only = names.size() == 1 && !setting.isList() ? Texts.lower(names.get(0).value()) : "";
+    if (names.isEmpty() || only.equals("false")) {
+      return Optional.empty();
+    }
+    if (history != null) {
+      return setting.invalid("is for SCD1 only. Remove it, or set stored_as_scd_type: 1.");
+    }
+    return Optional.of(only.equals("true") ? List.of() : names);
   }
 
   private static List<Column> columns(Section flow) {

@@ -6,6 +6,7 @@ import java.time.Duration;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,5 +32,9 @@ public record Pipeline(
 
   public static Pipeline read(Path file, Map<String, String> environment) {
     return new PipelineReader(file, environment).read();
+  }
+
+  public SourceSpec sourceOf(FlowSpec flow) {
+    return Objects.requireNonNullElse(flow.from(), source);
   }
 }

@@ -1,9 +1,7 @@
 package dev.baleen.pipeline;
 
-import dev.baleen.model.BaleenException;
 import dev.baleen.model.Endpoint;
 import dev.baleen.model.Problems;
-import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.time.DateTimeException;
 import java.time.Duration;
@@ -22,8 +20,6 @@ final class PipelineReader {
   private static final Duration DEFAULT_INTERVAL = Duration.ofSeconds(1);
   private static final Duration SHORTEST_INTERVAL = Duration.ofMillis(10);
   private static final Duration DEFAULT_RETAIN = Duration.ofDays(7);
-  private static final int DEFAULT_CHUNK_ROWS = 100_000;
-  private static final int MAX_PASSWORD_BYTES = 1 << 16;
 
   private final Setting.Context context;
   private final Path directory;
@@ -46,15 +42,16 @@ final class PipelineReader {
   }
 
   private Pipeline read(Section top) {
+    SourceSectionReader sections = new SourceSectionReader(directory);
     Optional<String> name = top.required("name").flatMap(PipelineReader::name);
     Optional<ZoneId> zone = top.optional("zone").flatMap(PipelineReader::zone);
     Optional<SourceSpec> source =
-        top.required("source").flatMap(Setting::section).flatMap(this::source);
+        top.required("source").flatMap(Setting::section).flatMap(sections::source);
     Optional<Section> targetSection = top.required("target").flatMap(Setting::section);
-    Optional<Endpoint> target = targetSection.flatMap(this::endpoint);
+    Optional<Endpoint> target = targetSection.flatMap(sections::endpoint);
     List<FlowSpec> flows =
         top.required("flows")
-            .map(list -> FlowReader.read(list, source.orElse(null)))
+            .map(new FlowReader(sections, source.orElse(null))::read)
             .orElse(List.of());
     Optional<Section> checkpoints = top.optional("checkpoints").flatMap(Setting::section);
     Optional<Located<String>> dir =
@@ -124,80 +121,5 @@ final class PipelineReader {
     return setting.parse(
         "off, or a duration such as 35d",
         text -> text.equalsIgnoreCase("off") ? Optional.of(Duration.ZERO) : Setting.duration(text));
-  }
-
-  private Optional<SourceSpec> source(Section section) {
-    Optional<SourceSpec.Type> type =
-        section.required("type").flatMap(setting -> setting.choice(SourceSpec.Type.class));
-    if (type.isEmpty()) {
-      return Optional.empty();
-    }
-    SourceSpec source =
-        switch (type.get()) {
-          case POSTGRES -> log(type.get(), section);
-          case FILES -> folder(section);
-        };
-    section.rejectUnknownKeys();
-    return Optional.of(source);
-  }
-
-  /** After an error the result only tells the flows' reader which keys are valid. */
-  private SourceSpec log(SourceSpec.Type type, Section section) {
-    return new SourceSpec.Log(
-        type,
-        endpoint(section).orElse(new Endpoint("", null, null)),
-        section
-            .optional("chunk_rows")
-            .flatMap(setting -> setting.number(1, 100_000_000))
-            .orElse(DEFAULT_CHUNK_ROWS));
-  }
-
-  private static SourceSpec folder(Section section) {
-    return new SourceSpec.Folder(
-        section
-            .optional("format")
-            .flatMap(setting -> setting.choice(SourceSpec.Folder.Format.class))
-            .orElse(SourceSpec.Folder.Format.JSONL));
-  }
-
-  private Optional<Endpoint> endpoint(Section section) {
-    Optional<String> url = section.required("url").flatMap(PipelineReader::url);
-    String user = section.optional("user").flatMap(Setting::text).orElse(null);
-    section.exclusive("password", "password_file");
-    String password =
-        section
-            .optional("password_file")
-            .flatMap(this::passwordFile)
-            .or(() -> section.optional("password").flatMap(Setting::text))
-            .orElse(null);
-    return url.map(text -> new Endpoint(text, user, password));
-  }
-
-  /** The URL can hold a password, so the message does not repeat it. */
-  private static Optional<String> url(Setting setting) {
-    return setting
-        .text()
-        .flatMap(
-            url ->
-                url.startsWith("jdbc:postgresql:")
-                        && !url.replaceFirst("(?s)\\?.*", "").contains("@")
-                    ? Optional.of(url)
-                    : setting.invalid(
-                        "must have the form jdbc:postgresql://host:5432/database, with user and"
-                            + " password as keys of their own."));
-  }
-
-  private Optional<String> passwordFile(Setting setting) {
-    try {
-      return setting
-          .text()
-          .map(path -> TextFile.read(directory.resolve(path), MAX_PASSWORD_BYTES))
-          .map(text -> text.replaceFirst("[\\r\\n]+\\z", ""));
-    } catch (BaleenException e) {
-      return setting.invalid(
-          "cannot be read. " + e.problems().get(0).place() + ": " + e.problems().get(0).message());
-    } catch (InvalidPathException e) {
-      return setting.invalid("is not a path. Correct it.");
-    }
   }
 }

@@ -37,8 +37,16 @@ public record Plan(String name, ZoneId zone, Endpoint target, List<Flow> flows)
     return flows.stream().filter(flow -> flow.id() == id).findFirst().orElseThrow();
   }
 
-  /** Whether the source shows every row that the table should have, so that others must go. */
+  public List<Flow> flowsInto(Target target) {
+    return flows.stream().filter(flow -> flow.target().name().equals(target.name())).toList();
+  }
+
+  /**
+   * Whether a load shows every row that the table should have, so that a resync deletes the others.
+   * History is never deleted: there the merge ends the runs of keys that have gone.
+   */
   public boolean isWholeTable(Target target) {
-    return flows.stream().anyMatch(flow -> flow.target().equals(target) && flow.mirrored());
+    List<Flow> feeding = flowsInto(target);
+    return feeding.size() == 1 && feeding.get(0).mirrored() && !target.keepsHistory();
   }
 }

@@ -49,12 +49,13 @@ final class Section {
   Optional<Setting> optional(String key) {
     asked.add(key);
     owner.context().keys().add(key);
-    return Optional.ofNullable(values.get(key))
-        .filter(
-            setting ->
-                !(setting.node() instanceof ScalarNode scalar
-                    && scalar.isPlain()
-                    && scalar.getValue().isEmpty()));
+    return Optional.ofNullable(values.get(key)).filter(Section::hasValue);
+  }
+
+  private static boolean hasValue(Setting setting) {
+    return !(setting.node() instanceof ScalarNode scalar
+        && scalar.isPlain()
+        && scalar.getValue().isEmpty());
   }
 
   Optional<Setting> required(String key) {
@@ -63,6 +64,10 @@ final class Section {
       report(ErrorCode.MISSING_KEY, place(), owner.key() + " lacks '" + key + "'. Add it.");
     }
     return setting;
+  }
+
+  <E extends Enum<E>> Optional<E> choice(String key, Class<E> type) {
+    return optional(key).flatMap(setting -> setting.choice(type));
   }
 
   List<Located<String>> names(String key) {
@@ -83,8 +88,15 @@ final class Section {
   }
 
   void rejectUnknownKeys() {
-    for (String key : values.keySet()) {
-      if (!asked.contains(key)) {
+    for (Setting setting : values.values()) {
+      String key = setting.key();
+      if (!asked.contains(key) && asked.contains("password") && !hasValue(setting)) {
+        // Between braces, the part of a password after a comma is such a key.
+        report(
+            ErrorCode.UNKNOWN_KEY,
+            requireNonNull(keyPlaces.get(key)),
+            "This is a key without a value. Remove it, or put the value before it in quotes.");
+      } else if (!asked.contains(key)) {
         // 'password:secret' without its blank is a key, so nothing after a colon is shown.
         report(
             ErrorCode.UNKNOWN_KEY,

@@ -118,6 +118,10 @@ record Setting(String key, Node node, Setting.Context context) {
         });
   }
 
+  boolean isList() {
+    return node instanceof SequenceNode;
+  }
+
   /** A list's items. One item may be written bare. */
   List<Setting> items() {
     return node instanceof SequenceNode list

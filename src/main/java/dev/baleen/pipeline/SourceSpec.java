@@ -1,35 +1,65 @@
 package dev.baleen.pipeline;
 
 import dev.baleen.model.Endpoint;
+import java.io.Serializable;
+import java.util.Map;
 
-/** The {@code source} section of a pipeline file. */
+/** A {@code source} section of a pipeline file. */
 public sealed interface SourceSpec {
 
   /** The values of {@code source.type}. */
   enum Type {
     POSTGRES,
-    FILES
+    FILES,
+    KAFKA
   }
 
   Type type();
+
+  /** Whether events are ordered, and can be truncates, with no help from the declaration. */
+  boolean hasLog();
 
   /**
    * A database that is read through its log.
    *
    * @param chunkRows how many rows one query of the first load reads
    */
-  record Log(Type type, Endpoint endpoint, int chunkRows) implements SourceSpec {}
+  record Log(Type type, Endpoint endpoint, int chunkRows) implements SourceSpec {
+    @Override
+    public boolean hasLog() {
+      return true;
+    }
+  }
 
   /** Files in a folder. */
-  record Folder(Format format) implements SourceSpec {
-    /** The values of {@code source.format}. */
-    public enum Format {
-      JSONL
-    }
-
+  record Folder(TextFormat format) implements SourceSpec {
     @Override
     public Type type() {
       return Type.FILES;
+    }
+
+    @Override
+    public boolean hasLog() {
+      return format.syntax() == TextFormat.Syntax.DEBEZIUM_JSON;
+    }
+  }
+
+  /** Topics of one Kafka cluster. Its text form leaves the properties out, as they hold secrets. */
+  record Kafka(String servers, Map<String, String> properties, TextFormat format)
+      implements SourceSpec, Serializable {
+    @Override
+    public Type type() {
+      return Type.KAFKA;
+    }
+
+    @Override
+    public boolean hasLog() {
+      return format.syntax() == TextFormat.Syntax.DEBEZIUM_JSON;
+    }
+
+    @Override
+    public String toString() {
+      return servers;
     }
   }
 }

@@ -2,6 +2,7 @@ package dev.baleen.pipeline;
 
 import dev.baleen.model.Column;
 import dev.baleen.model.Column.Trait;
+import dev.baleen.model.ColumnType;
 import dev.baleen.model.ColumnType.Kind;
 import dev.baleen.model.ErrorCode;
 import dev.baleen.model.Fit;
@@ -11,77 +12,169 @@ import dev.baleen.model.TableName;
 import dev.baleen.model.Target;
 import dev.baleen.model.Texts;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Matches a flow's stored columns with its target table, or designs the table if it is missing. */
+/** Matches a flow's columns with its target table, or designs the table if it is missing. */
 final class TargetBinder {
+  private static final ColumnType COMMIT_TIME = DeclaredTypes.parse("timestamptz").orElseThrow();
+
   private final FlowSpec spec;
+  private final Table source;
+  private final Selection selection;
   private final Problems problems;
   private final TableName name;
+  private final List<Column> wanted = new ArrayList<>();
+  private final Target.Keeping keeping;
 
-  TargetBinder(FlowSpec spec, Problems problems) {
+  TargetBinder(FlowSpec spec, Table source, Selection selection, Problems problems) {
     this.spec = spec;
+    this.source = source;
+    this.selection = selection;
     this.problems = problems;
     name = spec.target().value();
+    selection.stored().forEach(column -> wanted.add(source.column(column).orElseThrow()));
+    FlowSpec.History history = spec.history();
+    if (history != null) {
+      addValidity(history.validFrom());
+      addValidity(history.validTo());
+    }
+    keeping =
+        new Target.Keeping(
+            (wanted.size() - selection.stored().size()) / 2,
+            selection.positions(selection.tracked()),
+            selection.positions(selection.nullsIgnored()));
   }
 
-  Target bind(
-      List<Column> stored, List<String> keys, List<String> noise, @Nullable Table existing) {
-    List<Column> columns = new ArrayList<>();
-    for (Column from : stored) {
-      boolean key = keys.contains(from.name());
-      Column to =
-          existing == null ? Column.of(from.name(), from.type()) : match(from, key, existing);
-      if (key) {
-        checkKey(from, to);
+  private void addValidity(String prefix) {
+    List<String> sequence = selection.sequenceBy();
+    List<Column> columns =
+        sequence.isEmpty()
+            ? List.of(Column.of(prefix, COMMIT_TIME))
+            : sequence.stream()
+                .map(
+                    column ->
+                        Column.of(
+                            sequence.size() == 1 ? prefix : prefix + "_" + column,
+                            source.column(column).orElseThrow().type()))
+                .toList();
+    for (Column column : columns) {
+      if (Column.names(wanted).contains(column.name())) {
+        report(
+            ErrorCode.INVALID_VALUE,
+            "SCD2 adds the column "
+                + Texts.show(column.name())
+                + ", which the flow also stores. Choose other validity_columns.");
       }
-      columns.add(to);
+      wanted.add(column);
     }
-    List<String> names = Column.names(stored);
-    boolean indexed =
-        existing == null
-            || existing.uniqueKeys().stream().anyMatch(keys::containsAll)
-            || (!existing.primaryKey().isEmpty() && keys.containsAll(existing.primaryKey()));
-    if (existing != null) {
-      checkOthers(names, existing);
+  }
+
+  Target bind(@Nullable Table existing) {
+    List<Column> columns = new ArrayList<>();
+    for (Column from : wanted) {
+      columns.add(
+          existing == null
+              ? Column.of(from.name(), from.type())
+              : match(from, columns.size(), existing));
     }
-    if (!indexed) {
-      problems.warn(
-          spec.target().place(),
-          "%s has no unique index on %s, so each commit reads the whole table. Create one."
-              .formatted(name, keys));
-    }
+    List<Integer> keys = selection.keys().stream().map(selection.stored()::indexOf).toList();
+    keys.forEach(key -> checkKey(wanted.get(key), columns.get(key)));
+    List<String> rowKeys = new ArrayList<>(selection.keys());
+    rowKeys.addAll(
+        Column.names(
+            wanted.subList(selection.stored().size(), wanted.size() - keeping.validity())));
     return new Target(
         name,
         columns,
-        keys.stream().map(names::indexOf).toList(),
-        noise.stream().map(names::indexOf).toList(),
-        indexed,
+        keys,
+        selection.positions(selection.noise()),
+        keeping,
+        existing == null || checkTable(existing, rowKeys),
         existing != null && existing.partitioned());
   }
 
-  private Column match(Column from, boolean key, Table existing) {
+  /** The target of an earlier flow, whose state this one shares. */
+  Target join(Flow sibling) {
+    Target target = sibling.target();
+    Map<String, Boolean> agreement = new LinkedHashMap<>();
+    boolean sameColumns =
+        selection.stored().equals(Column.names(target.columns().subList(0, target.stored())));
+    agreement.put("stored columns", sameColumns);
+    agreement.put("keys", selection.keys().equals(Column.names(target.keyColumns())));
+    agreement.put(
+        "types of sequence_by",
+        selection.sequenceBy().stream()
+            .map(column -> source.column(column).orElseThrow().type().kind().family())
+            .toList()
+            .equals(
+                sibling.sequenceBy().stream()
+                    .map(column -> sibling.inputs().get(column).type().kind().family())
+                    .toList()));
+    agreement.put(
+        "SCD options",
+        !sameColumns
+            || (keeping.equals(target.keeping())
+                && selection.positions(selection.noise()).equals(target.noise())
+                && Column.names(wanted).equals(Column.names(target.columns()))));
+    agreement.values().removeIf(agrees -> agrees);
+    if (agreement.isEmpty()) {
+      IntStream.range(0, wanted.size())
+          .forEach(column -> match(wanted.get(column), column, Table.feed(target.columns())));
+    } else {
+      report(
+          ErrorCode.INVALID_VALUE,
+          "The flow at %s also writes %s, and differs in its %s. Make them agree."
+              .formatted(sibling.place(), name, String.join(" and ", agreement.keySet())));
+    }
+    return target;
+  }
+
+  private Column match(Column from, int position, Table existing) {
     Column to = existing.column(from.name()).orElse(null);
     String shown = Texts.show(from.name());
+    boolean validity = position >= selection.stored().size();
     if (to == null) {
       report(
           ErrorCode.UNKNOWN_COLUMN,
-          "%s lacks the column %s. Add it with the type %s, or leave it out with except_column_list."
-              .formatted(name, shown, from.type()));
+          "%s lacks the column %s. Add it with the type %s, or %s."
+              .formatted(
+                  name,
+                  shown,
+                  from.type(),
+                  validity ? "set validity_columns" : "leave it out with except_column_list"));
       return from;
     }
-    if (!Fit.isPossible(from.type(), to.type())) {
+    if (!Fit.isPossible(from.type(), to.type())
+        || (validity && !from.type().kind().family().equals(to.type().kind().family()))
+        || (validity
+            && to.type().kind() == Kind.TIMESTAMPTZ
+            && spec.columns().isEmpty()
+            && to.type().precision() < from.type().precision())) {
       report(
           ErrorCode.TYPE_MISMATCH,
           "The column %s is %s in the source and %s in %s, which cannot hold its values exactly. Give both the same type and definition."
               .formatted(shown, from.type(), to.type(), name));
     }
-    if (to.is(Trait.GENERATED) || (to.is(Trait.ALWAYS_IDENTITY) && !key)) {
+    if (to.is(Trait.GENERATED)
+        || (to.is(Trait.ALWAYS_IDENTITY) && !selection.keys().contains(from.name()))) {
       report(
           ErrorCode.TARGET_NOT_READY,
           "%s generates the column %s itself. Leave it out with except_column_list."
               .formatted(name, shown));
+    }
+    boolean endsValidity = position >= wanted.size() - keeping.validity();
+    if (to.is(Trait.NOT_NULL) && (endsValidity || keeping.nullsIgnored().contains(position))) {
+      report(
+          ErrorCode.TARGET_NOT_READY,
+          "In %s the column %s is NOT NULL, but it is NULL %s. Allow NULL."
+              .formatted(
+                  name,
+                  shown,
+                  endsValidity ? "in a current row" : "until an event gives it a value"));
     }
     return to;
   }
@@ -89,7 +182,10 @@ final class TargetBinder {
   /** State tells keys apart by their text, and the target must agree with it. */
   private void checkKey(Column from, Column to) {
     Kind kind = to.type().kind();
-    boolean logOrder = spec.sequenceBy().isEmpty();
+    boolean logOrder =
+        spec.sequenceBy().isEmpty()
+            && spec.columns().isEmpty()
+            && keeping.equals(Target.Keeping.LAST_ROW);
     String shown = Texts.show(from.name());
     if (to.type().sql().equals("json") || (!logOrder && !kind.isOrdered() && kind != Kind.ENUM)) {
       report(
@@ -104,9 +200,10 @@ final class TargetBinder {
     }
   }
 
-  private void checkOthers(List<String> stored, Table existing) {
+  /** Returns whether an index finds a row. */
+  private boolean checkTable(Table existing, List<String> rowKeys) {
     for (Column other : existing.columns()) {
-      if (!stored.contains(other.name())
+      if (!Column.names(wanted).contains(other.name())
           && other.is(Trait.NOT_NULL)
           && !other.is(Trait.HAS_DEFAULT)) {
         report(
@@ -115,6 +212,22 @@ final class TargetBinder {
                 .formatted(name, Texts.show(other.name())));
       }
     }
+    if (keeping.validity() > 0 && existing.isUnique(selection.keys())) {
+      report(
+          ErrorCode.INVALID_KEYS,
+          "%s allows one row for each key, and SCD2 needs many. Make its unique key %s."
+              .formatted(name, rowKeys));
+    }
+    boolean indexed =
+        existing.isUnique(rowKeys)
+            || (!existing.primaryKey().isEmpty() && rowKeys.containsAll(existing.primaryKey()));
+    if (!indexed) {
+      problems.warn(
+          spec.target().place(),
+          "%s has no unique index on %s, so each commit reads the whole table. Create one."
+              .formatted(name, rowKeys));
+    }
+    return indexed;
   }
 
   private void report(ErrorCode code, String message) {

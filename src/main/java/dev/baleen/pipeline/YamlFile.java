@@ -3,6 +3,8 @@ package dev.baleen.pipeline;
 import dev.baleen.model.BaleenException;
 import dev.baleen.model.ErrorCode;
 import java.nio.file.Path;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.snakeyaml.engine.v2.api.LoadSettings;
 import org.snakeyaml.engine.v2.api.lowlevel.Compose;
 import org.snakeyaml.engine.v2.api.lowlevel.Parse;
@@ -22,6 +24,7 @@ final class YamlFile {
 
   static Node read(Path file) {
     String text = TextFile.read(file, MAX_BYTES);
+    checkSpaces(file, text);
     LoadSettings settings =
         LoadSettings.builder()
             .setSchema(new CoreSchema())
@@ -62,6 +65,17 @@ final class YamlFile {
     return "This is not valid YAML: "
         + problem
         + ". Check the indentation, and put values that hold : # { [ or quotes in quotes.";
+  }
+
+  /** Text from a web page or a word processor can look indented, while YAML sees other keys. */
+  private static void checkSpaces(Path file, String text) {
+    Matcher odd =
+        Pattern.compile("(?m)^[ -]*+(?:[\\w.]++:)?[\\u00A0\\u2007\\u202F\\u3000]").matcher(text);
+    if (odd.find()) {
+      throw invalid(
+          file + ":" + text.substring(0, odd.end()).lines().count(),
+          "This line has a non-breaking space where YAML needs a plain one. Replace it.");
+    }
   }
 
   /** Composing is recursive, so the depth is measured first. */

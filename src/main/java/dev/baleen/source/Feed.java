@@ -5,11 +5,14 @@ import dev.baleen.model.Problems;
 import dev.baleen.model.Table;
 import dev.baleen.pipeline.Flow;
 import dev.baleen.pipeline.FlowSpec;
-import dev.baleen.pipeline.Pipeline;
 import dev.baleen.pipeline.Plan;
 import dev.baleen.pipeline.SourceSpec;
 import dev.baleen.source.files.FileFeed;
+import dev.baleen.source.kafka.KafkaFeed;
 import dev.baleen.source.postgres.PostgresFeed;
+import java.nio.file.Path;
+import java.time.ZoneId;
+import java.util.List;
 import java.util.Optional;
 import org.apache.flink.api.connector.source.Source;
 
@@ -29,11 +32,14 @@ public interface Feed extends AutoCloseable {
    */
   record Backlog(long pendingBytes, long retainedBytes) {}
 
-  static Feed of(Pipeline pipeline) {
-    if (pipeline.source() instanceof SourceSpec.Log log) {
+  /** Relative paths start at the directory. */
+  static Feed of(SourceSpec spec, Path directory) {
+    if (spec instanceof SourceSpec.Log log) {
       return new PostgresFeed(log);
     }
-    return new FileFeed(pipeline.directory());
+    return spec instanceof SourceSpec.Kafka kafka
+        ? new KafkaFeed(kafka)
+        : new FileFeed(directory, ((SourceSpec.Folder) spec).format());
   }
 
   /** Reports what is wrong with the source as a whole. */
@@ -50,21 +56,30 @@ public interface Feed extends AutoCloseable {
    */
   void check(Plan plan, String handle, boolean resuming, Problems problems);
 
+  /** Reads the start of a flow's real feed, and leaves no trace in the source. */
+  List<Event> sample(Flow flow, ZoneId zone, int limit);
+
   /** Replaces whatever the pipeline keeps in the source with a new beginning. */
   Start begin(Plan plan, String handle);
 
   /** Whether events that the flow has read can no longer be read again. */
   boolean isStartGone(Flow flow, String token);
 
-  Optional<Backlog> backlog(String handle, String cursor);
+  default Optional<Backlog> backlog(String handle, String cursor) {
+    return Optional.empty();
+  }
 
-  /** Removes what the pipeline keeps in the source. */
-  void drop(String handle);
+  /** Removes what the pipeline keeps in the source. Returns what it had to leave. */
+  default Optional<String> drop(String handle) {
+    return Optional.empty();
+  }
 
   Source<Event, ?, ?> source(SourceContext context);
 
   /** Whether more than one reader has work. */
-  boolean isParallel();
+  default boolean isParallel() {
+    return false;
+  }
 
   @Override
   void close();

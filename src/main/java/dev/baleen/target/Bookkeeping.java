@@ -5,6 +5,9 @@ import static java.util.Objects.requireNonNull;
 import dev.baleen.database.Database;
 import dev.baleen.model.Counts;
 import dev.baleen.model.Digest;
+import dev.baleen.model.ErrorCode;
+import dev.baleen.model.Mark;
+import dev.baleen.model.Problem;
 import dev.baleen.model.RejectRow;
 import dev.baleen.model.RowCounts;
 import dev.baleen.model.Texts;
@@ -15,6 +18,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -29,7 +33,13 @@ public final class Bookkeeping {
    * @param adopting whether it had rows when the epoch began, and the load has not ended
    */
   public record TargetRow(
-      int id, String name, String pipeline, boolean adopting, boolean hasRows, RowCounts rows) {}
+      int id,
+      String name,
+      String pipeline,
+      String stamp,
+      boolean adopting,
+      boolean hasRows,
+      RowCounts rows) {}
 
   /** A row of {@code baleen.flows}. */
   public record FlowRow(
@@ -38,7 +48,8 @@ public final class Bookkeeping {
       String target,
       String declaration,
       @Nullable String feedStart,
-      Counts counts) {}
+      Counts counts,
+      FlowHealth health) {}
 
   /** A row of {@code baleen.versions}. */
   public record Version(
@@ -83,19 +94,28 @@ public final class Bookkeeping {
     return query(select + locking, PipelineRow::read, pipeline).stream().findFirst();
   }
 
-  /** The name of what the pipeline keeps in its source. Two targets never share one. */
-  public String sourceHandle() {
+  /** The name of what a fresh state keeps in the source. Two targets never share one. */
+  public String ownHandle() {
+    String readable = Texts.lower(pipeline).replace('-', '_');
+    int id = Digest.of(database.catalog().identity() + "/" + pipeline).shortId();
+    return "baleen_"
+        + readable.substring(0, Math.min(40, readable.length()))
+        + "_"
+        + Integer.toHexString(id);
+  }
+
+  /** A warning, if this target is a copy whose slot may still serve the original. */
+  public Optional<String> foreignHandle() {
     return pipeline()
         .map(PipelineRow::sourceHandle)
-        .orElseGet(
-            () -> {
-              String readable = Texts.lower(pipeline).replace('-', '_');
-              int id = Digest.of(database.catalog().identity() + "/" + pipeline).shortId();
-              return "baleen_"
-                  + readable.substring(0, Math.min(40, readable.length()))
-                  + "_"
-                  + Integer.toHexString(id);
-            });
+        .filter(handle -> !handle.equals(ownHandle()))
+        .map(
+            handle ->
+                ("This target was copied or moved from another database, so the slot and the"
+                     + " publication %1$s are left alone. If nothing reads them, they hold the"
+                     + " source's log until you run: SELECT pg_drop_replication_slot('%1$s'); DROP"
+                     + " PUBLICATION %1$s;")
+                    .formatted(handle));
   }
 
   public boolean isRunning() {
@@ -117,6 +137,7 @@ public final class Bookkeeping {
         row.getInt("id"),
         row.getString("name"),
         row.getString("pipeline"),
+        row.getString("stamp"),
         row.getBoolean("adopting"),
         row.getBoolean("has_rows"),
         rows(row));
@@ -132,7 +153,11 @@ public final class Bookkeeping {
                 row.getString("target"),
                 row.getString("declaration"),
                 row.getString("feed_start"),
-                counts(row)),
+                counts(row),
+                new FlowHealth(
+                    row.getLong("recent_read"),
+                    row.getLong("recent_stale"),
+                    row.getString("future_warning"))),
         pipeline);
   }
 
@@ -195,5 +220,30 @@ public final class Bookkeeping {
 
   private static RowCounts rows(ResultSet row) throws SQLException {
     return new RowCounts(row.getLong("inserted"), row.getLong("updated"), row.getLong("deleted"));
+  }
+
+  /** The ids of the targets that had rows when a load began which has not ended. */
+  public Set<Integer> adopting() {
+    return Set.copyOf(targets().stream().filter(TargetRow::adopting).map(TargetRow::id).toList());
+  }
+
+  /** What looks wrong with the flows, although nothing has failed. */
+  public List<Problem> warnings() {
+    boolean loading = pipeline().filter(row -> row.phase() == Mark.Phase.LOADING).isPresent();
+    return flows().stream()
+        .flatMap(
+            flow ->
+                flow.health().warnings(loading).stream()
+                    .map(warning -> new Problem(ErrorCode.WARNING, flow.source(), warning)))
+        .toList();
+  }
+
+  /** The ids of the flows that have put an event in quarantine since the last resync. */
+  public Set<Integer> rejecting() {
+    return Set.copyOf(
+        query(
+            "SELECT id FROM baleen.flows WHERE pipeline = ? AND has_rejected",
+            row -> row.getInt(1),
+            pipeline));
   }
 }

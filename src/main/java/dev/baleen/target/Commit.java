@@ -24,7 +24,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.stream.Collectors;
 
 /** The body of one target transaction: some checkpoints' batches, merged and recorded. */
 final class Commit {
@@ -76,6 +75,9 @@ final class Commit {
     moveRejects();
     Map<Integer, Counts> counts = counts();
     journal.totals(plan, counts, rows, notices);
+    Map<Integer, String> warnings = new HashMap<>();
+    receipts.forEach(receipt -> warnings.putAll(receipt.warnings()));
+    journal.health(counts, warnings, endsLoad);
     List<Pending> naming = working.isEmpty() ? due : working;
     String id = naming.get(naming.size() - 1).id();
     journal.commit(
@@ -92,12 +94,7 @@ final class Commit {
     if (before.phase() != Mark.Phase.LOADING) {
       return List.of();
     }
-    Set<Integer> ids =
-        new Bookkeeping(database, plan.name())
-            .targets().stream()
-                .filter(Bookkeeping.TargetRow::adopting)
-                .map(Bookkeeping.TargetRow::id)
-                .collect(Collectors.toSet());
+    Set<Integer> ids = new Bookkeeping(database, plan.name()).adopting();
     return plan.targets().stream()
         .filter(target -> ids.contains(target.id()) && plan.isWholeTable(target))
         .toList();

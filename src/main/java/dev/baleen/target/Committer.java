@@ -8,6 +8,7 @@ import dev.baleen.database.WriterLock;
 import dev.baleen.model.BaleenException;
 import dev.baleen.model.ErrorCode;
 import dev.baleen.model.Mark;
+import dev.baleen.model.Problem;
 import dev.baleen.model.Problems;
 import dev.baleen.model.Target;
 import dev.baleen.pipeline.Plan;
@@ -27,6 +28,8 @@ import org.jspecify.annotations.Nullable;
 public final class Committer {
   /** Writers of a failed attempt can linger, so their rows are looked for more than once. */
   private static final int SWEEP_EVERY = 600;
+
+  private static final int MERGE_ATTEMPTS = 5;
 
   private final Database database;
   private final Plan plan;
@@ -50,9 +53,18 @@ public final class Committer {
     this.run = run;
     books = new Bookkeeping(database, run.pipeline());
     fence = new Fence(database, run);
-    // A load brings children before their parents, so foreign keys hold only at its end.
+    // A load brings children before their parents, so foreign keys hold only at its end. And a
+    // replay passes through a feed's earlier histories, which must not replace the one that is
+    // there.
+    Set<Integer> adopting = books.adopting();
     loadsInOneCommit =
-        database.catalog().areLinked(plan.targets().stream().map(Target::name).toList());
+        database.catalog().areLinked(plan.targets().stream().map(Target::name).toList())
+            || plan.flows().stream()
+                .anyMatch(
+                    flow ->
+                        flow.target().keepsHistory()
+                            && !flow.sequenceBy().isEmpty()
+                            && adopting.contains(flow.target().id()));
   }
 
   public static BaleenException stateLost(String pipeline, PipelineRow row) {
@@ -118,6 +130,10 @@ public final class Committer {
     Fitness fitness = new Fitness(database, plan, problems);
     for (Target target : plan.targets()) {
       books.target(target.id()).ifPresent(row -> fitness.checkStillThere(target, row));
+      database.execute(
+          "UPDATE baleen.targets SET stamp = ? WHERE id = ?",
+          database.catalog().stamp(target.name()),
+          target.id());
     }
     problems.throwIfErrors();
   }
@@ -149,12 +165,17 @@ public final class Committer {
     return new Ledger(run.epoch(), plan.fingerprint(), head, step, List.copyOf(pending));
   }
 
-  /** Commits this checkpoint and those before it, as far as they end between two transactions. */
-  public void complete(long checkpoint) {
+  /**
+   * Commits this checkpoint and those before it, as far as they end between two transactions.
+   * Returns whether that made a commit.
+   */
+  public boolean complete(long checkpoint) {
+    long before = step;
     commitUpTo(checkpoint);
     if (!writers.isEmpty() && completed++ % SWEEP_EVERY == 0) {
       sweep();
     }
+    return step > before;
   }
 
   private void commitUpTo(long checkpoint) {
@@ -167,8 +188,7 @@ public final class Committer {
     }
     List<Pending> due = pending.subList(0, count);
     if (!due.isEmpty()) {
-      database
-          .transaction(() -> commit(due))
+      commitPatiently(due)
           .ifPresent(
               id -> {
                 head = id;
@@ -181,6 +201,19 @@ public final class Committer {
     }
   }
 
+  /** Another session's edit of a column of its own moves the row, and the merge misses it once. */
+  private Optional<String> commitPatiently(List<Pending> due) {
+    for (int attempt = 1; ; attempt++) {
+      try {
+        return database.transaction(() -> commit(due));
+      } catch (BaleenException e) {
+        if (e.code() != ErrorCode.TARGET_EDITED || attempt == MERGE_ATTEMPTS) {
+          throw e;
+        }
+      }
+    }
+  }
+
   private Optional<String> commit(List<Pending> due) {
     PipelineRow row = fence.lock();
     if (row.fence() != run.number() || !row.head().equals(head)) {
@@ -188,6 +221,10 @@ public final class Committer {
           ErrorCode.UNAVAILABLE, run.pipeline(), "The target has changed under this attempt.");
     }
     return new Commit(database, plan, due, row).apply();
+  }
+
+  public List<Problem> warnings() {
+    return books.warnings();
   }
 
   /** Keeps the lock's lease, and shows how much is waiting for a transaction or the load to end. */

@@ -63,13 +63,18 @@ public final class Fitness {
 
   /** State says which rows the table has, so it is of no use for one that has lost them. */
   void checkStillThere(Target target, Bookkeeping.TargetRow row) {
-    boolean exists = exists(target);
-    if (!exists || (row.hasRows() && !catalog.hasRows(target.name()))) {
+    String fate =
+        !exists(target)
+            ? "dropped"
+            : catalog.isReplaced(target.name(), row.stamp())
+                ? "replaced or restored"
+                : row.hasRows() && !catalog.hasRows(target.name()) ? "emptied" : null;
+    if (fate != null) {
       problems.add(
           ErrorCode.TARGET_BEHIND,
           target.name().toString(),
           "Someone has "
-              + (exists ? "emptied" : "dropped")
+              + fate
               + " this table since the last commit. Run with --resync to load it again.");
     }
   }

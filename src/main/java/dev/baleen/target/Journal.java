@@ -53,7 +53,7 @@ final class Journal {
             database.execute(
                 """
                 UPDATE baleen.flows SET applied = applied + ?, stale = stale + ?, unchanged = unchanged + ?,
-                  rejected = rejected + ?, conflicts = conflicts + ?
+                  rejected = rejected + ?, conflicts = conflicts + ?, has_rejected = has_rejected OR ?
                 WHERE pipeline = ? AND id = ?
                 """,
                 more.applied(),
@@ -61,6 +61,7 @@ final class Journal {
                 more.unchanged(),
                 more.rejected(),
                 more.conflicts(),
+                more.rejected() > 0,
                 pipeline,
                 flow));
     for (Target target : plan.targets()) {
@@ -148,5 +149,25 @@ final class Journal {
         carried.unchanged(),
         pipeline);
     progress(mark);
+  }
+
+  /** Keeps the signs of a wrong declaration, for the warnings. */
+  void health(Map<Integer, Counts> counts, Map<Integer, String> warnings, boolean endsLoad) {
+    for (Bookkeeping.FlowRow flow : new Bookkeeping(database, pipeline).flows()) {
+      FlowHealth health =
+          flow.health()
+              .after(
+                  counts.getOrDefault(flow.id(), Counts.NONE), warnings.get(flow.id()), endsLoad);
+      if (!health.equals(flow.health())) {
+        database.execute(
+            "UPDATE baleen.flows SET recent_read = ?, recent_stale = ?, future_warning = ? WHERE"
+                + " pipeline = ? AND id = ?",
+            health.recentRead(),
+            health.recentStale(),
+            health.future(),
+            pipeline,
+            flow.id());
+      }
+    }
   }
 }

@@ -3,12 +3,19 @@ package dev.baleen.target;
 import dev.baleen.model.Change;
 import dev.baleen.model.Counts;
 import dev.baleen.model.RejectRow;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What the merge hands to the writer for one event.
  *
- * @param write the change, if the target must be written
+ * @param writes the rows to upsert or delete in the target
  * @param reject the event's row in {@code baleen.rejects}, if it is bad or in conflict
+ * @param warning what the user should know about the event
  */
-public record Merged(int flow, Counts counts, @Nullable Change write, @Nullable RejectRow reject) {}
+public record Merged(
+    int flow,
+    Counts counts,
+    List<Change> writes,
+    @Nullable RejectRow reject,
+    @Nullable String warning) {}

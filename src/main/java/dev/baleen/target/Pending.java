@@ -19,6 +19,6 @@ public record Pending(
 
   /** Whether state has changed, so that an earlier checkpoint will no longer fit the target. */
   boolean hasWork() {
-    return events() > 0 || !mark.notices().isEmpty();
+    return !receipts.isEmpty() || !mark.notices().isEmpty();
   }
 }

@@ -11,9 +11,14 @@ import java.util.Set;
  * @param counts by flow id
  * @param tables by target id
  * @param rejects how many bad events and conflicts it holds
+ * @param warnings by flow id
  */
 public record Receipt(
-    Batch batch, Map<Integer, Counts> counts, Map<Integer, Receipt.Rows> tables, long rejects) {
+    Batch batch,
+    Map<Integer, Counts> counts,
+    Map<Integer, Receipt.Rows> tables,
+    long rejects,
+    Map<Integer, String> warnings) {
 
   /** A batch's rows for one table, and the columns that some of them lack. */
   public record Rows(long count, Set<Integer> kept) {}

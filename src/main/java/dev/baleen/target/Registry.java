@@ -43,7 +43,7 @@ public final class Registry {
 
   /** Takes the next number for a run, which is higher than the given one too. */
   public long nextRun(long above) {
-    String handle = new Bookkeeping(database, pipeline).sourceHandle();
+    String handle = new Bookkeeping(database, pipeline).ownHandle();
     if (database.catalog().bookkeepingFormat() < Bookkeeping.FORMAT) {
       database.catalog().upgradeBookkeeping(Bookkeeping.FORMAT);
     }
@@ -63,11 +63,12 @@ public final class Registry {
         () -> {
           database.execute(
               """
-              UPDATE baleen.pipelines SET epoch = ?, epoch_run = ?, fence = ?, head = '', step = 0,
+              UPDATE baleen.pipelines SET source_handle = ?, epoch = ?, epoch_run = ?, fence = ?, head = '', step = 0,
                 phase = 'loading', source_cursor = '', source_baseline = '', as_of = NULL,
                 load_done = 0, waiting = 0, last_error = NULL
               WHERE name = ?
               """,
+              new Bookkeeping(database, pipeline).ownHandle(),
               UUID.randomUUID().toString(),
               run,
               run,
@@ -90,9 +91,10 @@ public final class Registry {
       database.catalog().create(target);
       boolean hasRows = database.catalog().hasRows(target.name());
       database.execute(
-          "UPDATE baleen.targets SET adopting = ?, has_rows = ? WHERE id = ?",
+          "UPDATE baleen.targets SET adopting = ?, has_rows = ?, stamp = ? WHERE id = ?",
           hasRows,
           hasRows,
+          database.catalog().stamp(target.name()),
           target.id());
       staging.prepare(target);
       if (hasRows && plan.isWholeTable(target)) {
@@ -136,7 +138,8 @@ public final class Registry {
             flow.target().name().toString());
       }
       database.execute(
-          "UPDATE baleen.flows SET declaration = ? WHERE pipeline = ? AND id = ?",
+          "UPDATE baleen.flows SET declaration = ?, has_rejected = false, recent_read = 0,"
+              + " recent_stale = 0, future_warning = NULL WHERE pipeline = ? AND id = ?",
           flow.declaration(),
           pipeline,
           flow.id());

@@ -39,6 +39,8 @@ public final class Stager {
   private final int writer = new SecureRandom().nextInt(Integer.MAX_VALUE);
   private final Map<Integer, Counts> counts = new HashMap<>();
   private final Map<Integer, Tally> tables = new HashMap<>();
+  private final Map<Integer, String> warnings = new HashMap<>();
+  private final Map<Integer, Boolean> alone;
   private Batch batch;
   private long ordinal;
   private long rejects;
@@ -47,6 +49,7 @@ public final class Stager {
   /** The checkpoint is the one that was restored, or 0. */
   public Stager(Database database, Plan plan, Run run, long checkpoint) {
     targets = plan.byFlow(Flow::target);
+    alone = plan.byFlow(flow -> plan.flowsInto(flow.target()).size() == 1);
     loader = database.dialect().batchLoader(database, run.pipeline());
     fence = new Fence(database, run);
     batch = new Batch(writer, (int) checkpoint);
@@ -55,8 +58,9 @@ public final class Stager {
 
   public void add(Merged merged) {
     counts.merge(merged.flow(), merged.counts(), Counts::plus);
-    if (merged.write() != null) {
-      add(merged.write());
+    merged.writes().forEach(this::add);
+    if (merged.warning() != null) {
+      warnings.put(merged.flow(), merged.warning());
     }
     if (merged.reject() != null) {
       loader.add(batch, ordinal++, merged.reject());
@@ -65,13 +69,14 @@ public final class Stager {
   }
 
   /**
-   * Changes from a log keep its order, which holds across writers and against a TRUNCATE. Others
-   * are numbered as they come, and the numbers rise across restores as checkpoint ids do.
+   * Changes from a log that has its target to itself keep its order, which holds across writers and
+   * against a TRUNCATE. Others are numbered as they come, and the numbers rise across restores as
+   * checkpoint ids do.
    */
   private void add(Change change) {
     Target target = requireNonNull(targets.get(change.flow()));
     Position position = change.position();
-    if (position.kind() == Position.Kind.LOG) {
+    if (position.kind() == Position.Kind.LOG && alone.getOrDefault(change.flow(), false)) {
       loader.add(batch, target, change, position.major(), position.minor());
     } else {
       loader.add(batch, target, change, 0, ordinal++);
@@ -106,8 +111,9 @@ public final class Stager {
   public Receipt seal(long checkpoint) {
     Map<Integer, Receipt.Rows> rows = new HashMap<>();
     tables.forEach((target, tally) -> rows.put(target, new Receipt.Rows(tally.rows, tally.kept)));
-    Receipt receipt = new Receipt(batch, Map.copyOf(counts), rows, rejects);
+    Receipt receipt = new Receipt(batch, Map.copyOf(counts), rows, rejects, Map.copyOf(warnings));
     counts.clear();
+    warnings.clear();
     tables.clear();
     rejects = 0;
     flushedBytes = 0;

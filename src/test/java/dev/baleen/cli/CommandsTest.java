@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.baleen.job.LocalJob;
-import dev.baleen.testing.Outcome;
+import dev.baleen.testing.Exit;
 import dev.baleen.testing.Sandbox;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -102,7 +102,7 @@ class CommandsTest {
                 + "/x?password=hunter2', password: hunter2}",
         "source: t, target: t");
 
-    Outcome outcome = box.run("--verbose");
+    Exit outcome = box.run("--verbose");
 
     assertThat(outcome.exit()).isEqualTo(2);
     assertThat(outcome.err()).contains("[CANNOT_CONNECT]").doesNotContain("hunter2");

@@ -1,19 +1,24 @@
 package dev.baleen.job;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.baleen.testing.Sandbox;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -178,7 +183,39 @@ class FilesTest {
     box.catchUp("--resync");
     assertThat(rows()).containsExactly("1|edited", "2|b", "3|c");
 
-    Files.delete(file);
+    Files.delete(file.resolveSibling("b.jsonl"));
     box.run("--resync").exits(2, "[SOURCE_GAP]", "--accept-gap");
+  }
+
+  @Test
+  void csvAndGzipThatAreStillBeingWrittenAreNotHalfRead() throws IOException {
+    ByteArrayOutputStream packed = new ByteArrayOutputStream();
+    try (OutputStream out = new GZIPOutputStream(packed)) {
+      out.write("id,seq,op,amount,v\n1,1,,,packed\n".getBytes(UTF_8));
+    }
+    box.write("feed/a.csv.gz", Arrays.copyOf(packed.toByteArray(), packed.size() - 14));
+    Path plain = box.write("feed/b.csv", "id,seq,op,amount,v\n2,1,,,whole\n3,1,,,\"still");
+    Files.setLastModifiedTime(
+        box.folder.resolve("feed/a.csv.gz"), java.nio.file.attribute.FileTime.fromMillis(0));
+    box.declare(() -> "{type: files, format: csv}", FLOW);
+    LocalJob job = box.follow();
+    assertThat(rows()).containsExactly("2|whole");
+
+    box.write("feed/a.csv.gz", packed.toByteArray());
+    Files.writeString(plain, " open\"\n4,1,,,no end", StandardOpenOption.APPEND);
+    box.until(job, () -> rows().size() == 4);
+    assertThat(rows()).containsExactly("1|packed", "2|whole", "3|still open", "4|no end");
+
+    Files.writeString(plain, " yet\n", StandardOpenOption.APPEND);
+    assertThat(box.failure(job)).contains("feed/b.csv [FILE_CHANGED]");
+  }
+
+  @Test
+  void keyThatNoIndexCanHoldIsABadEvent() {
+    box.write("a.jsonl", "{\"id\": \"" + "k".repeat(4_000) + "\", \"seq\": 1}\n");
+    box.fromFiles(
+        "source: a.jsonl, target: t, keys: id, sequence_by: seq, columns: {id: text, seq: int}");
+
+    box.run().exits(1, "a.jsonl:1 [BAD_EVENT]", "2,500 bytes");
   }
 }

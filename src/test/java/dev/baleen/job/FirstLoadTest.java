@@ -97,4 +97,21 @@ class FirstLoadTest {
                 "SELECT sum(inserted), sum(updated), sum(deleted) FROM baleen.versions"))
         .isEqualTo("2|1|3");
   }
+
+  @Test
+  void keysOfAnExtensionOffTheSearchPathAllArrive() {
+    String table =
+        "CREATE SCHEMA ext; CREATE EXTENSION citext SCHEMA ext; CREATE TABLE t (id ext.citext"
+            + " PRIMARY KEY)";
+    box.source.execute(
+        table
+            + "; INSERT INTO t SELECT letter || g FROM unnest(ARRAY['a', 'b', 'Z']) letter,"
+            + " generate_series(1, 600) g");
+    box.target.execute(table);
+    box.chunkRows = 500;
+    box.mirror("t");
+    box.catchUp();
+
+    box.assertMirrored("t");
+  }
 }

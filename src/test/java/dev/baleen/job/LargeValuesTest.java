@@ -125,4 +125,19 @@ class LargeValuesTest {
     box.catchUp("--resync");
     box.assertMirrored("t");
   }
+
+  @Test
+  void valueOfAQuarantinedUpdateArrivesWithTheNextOne() {
+    box.source.execute(TABLE + "INSERT INTO t VALUES (1, 0, big(1), NULL)");
+    box.target.execute("CREATE TABLE t (id int PRIMARY KEY, n smallint, doc text, parts text[])");
+    box.fromLog("source: t, target: t, on_bad_event: quarantine");
+    box.catchUp();
+    box.source.execute("UPDATE t SET n = 99999, doc = big(2)");
+    box.catchUp();
+    box.source.execute("UPDATE t SET n = 1");
+    box.mirror("t");
+    box.catchUp();
+
+    box.assertMirrored("t");
+  }
 }

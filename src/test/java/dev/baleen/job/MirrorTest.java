@@ -227,4 +227,28 @@ class MirrorTest {
     assertThat(box.version()).isZero();
     assertThat(box.source.rows("SELECT tablename FROM pg_publication_tables")).containsExactly("t");
   }
+
+  @Test
+  void anotherSessionMayEditAColumnOfItsOwn() {
+    box.source.execute(
+        "CREATE TABLE t (id int PRIMARY KEY, v text); INSERT INTO t VALUES (1, 'a')");
+    box.target.execute("CREATE TABLE t (id int PRIMARY KEY, v text, note text)");
+    box.mirror("t");
+    LocalJob job = box.follow();
+    try (Db editor = box.target.session()) {
+      editor.execute("BEGIN; UPDATE t SET note = 'mine'");
+      box.source.execute("UPDATE t SET v = 'b'");
+      box.until(
+          job,
+          () ->
+              box.target.number(
+                      "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND"
+                          + " application_name = 'baleen commit' AND wait_event = 'transactionid'")
+                  > 0);
+      editor.execute("COMMIT");
+    }
+    box.drain(job);
+
+    assertThat(box.target.rows("TABLE t")).containsExactly("1|b|mine");
+  }
 }

@@ -219,11 +219,21 @@ class RefusalTest {
     box.target = backup;
 
     box.run().exits(2, "[TARGET_BEHIND]", "backup", "--resync");
+    String slot = box.slot();
+    box.catchUp("--resync").exits(0, slot + " are left alone");
+    assertThat(box.source.rows("SELECT slot_name FROM pg_replication_slots"))
+        .contains(slot, box.slot());
     assertResyncMends();
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"TRUNCATE t", "DROP TABLE t", "DROP SCHEMA baleen CASCADE; TRUNCATE t"})
+  @ValueSource(
+      strings = {
+        "TRUNCATE t",
+        "DROP TABLE t",
+        "CREATE TABLE u AS TABLE t; DROP TABLE t; ALTER TABLE u RENAME TO t",
+        "DROP SCHEMA baleen CASCADE; TRUNCATE t"
+      })
   void targetThatHasLostItsRowsOrItsRecordIsRefused(String damage) {
     box.catchUp();
     box.target.execute(damage);

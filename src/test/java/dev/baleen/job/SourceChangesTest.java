@@ -2,6 +2,7 @@ package dev.baleen.job;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.baleen.testing.Db;
 import dev.baleen.testing.Sandbox;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -49,6 +50,8 @@ class SourceChangesTest {
       textBlock =
           """
           TRUNCATE low                         | partition has been truncated
+          CREATE TABLE n (LIKE t); INSERT INTO n VALUES (250, 'x'); ALTER TABLE t ATTACH PARTITION n FOR VALUES FROM (200) TO (300) | attached with rows
+          ALTER TABLE t DETACH PARTITION low; DELETE FROM low; ALTER TABLE t ATTACH PARTITION low FOR VALUES FROM (0) TO (100) | dropped or detached
           DROP TABLE low                       | dropped or detached
           ALTER TABLE t DETACH PARTITION high  | dropped or detached
           ALTER TABLE t ATTACH PARTITION filled FOR VALUES FROM (200) TO (300) | attached with rows
@@ -74,6 +77,9 @@ class SourceChangesTest {
           """
           ALTER TABLE t RENAME price TO unit_price; INSERT INTO t VALUES (2, 2) | 'price' has been dropped or renamed
           ALTER TABLE t ALTER price TYPE bigint USING price * 100              | 'price' has changed between integer and bigint
+          ALTER TABLE t RENAME id TO x; ALTER TABLE t RENAME price TO id; ALTER TABLE t RENAME x TO price | made anew
+          ALTER TABLE t ALTER price SET NOT NULL; CREATE UNIQUE INDEX i ON t (price); ALTER TABLE t REPLICA IDENTITY USING INDEX i; UPDATE t SET id = 2 | replica identity has changed
+          ALTER PUBLICATION %1$s SET (publish_via_partition_root); ALTER PUBLICATION %1$s SET (publish_via_partition_root = false) | has been altered
           ALTER TABLE t ADD c int DEFAULT 5                                    | 'c' is new
           ALTER TABLE t DROP price; ALTER TABLE t ADD price int                | made anew
           DROP TABLE t; CREATE TABLE t (id int PRIMARY KEY, price int)         | has been altered
@@ -89,5 +95,19 @@ class SourceChangesTest {
     assertThat(box.failure(job)).contains(cause, "--resync");
     assertThat(box.run().exit()).as("running again mends nothing").isNotZero();
     assertThat(box.target.rows("SELECT * FROM t")).containsExactly("1|1");
+  }
+
+  @Test
+  void olderTransactionMayWriteIntoANewPartition() {
+    box.source.execute(PARTITIONED);
+    box.mirror("t");
+    LocalJob job = box.follow();
+    try (Db older = box.source.session()) {
+      older.execute("BEGIN; SELECT pg_current_xact_id()");
+      box.source.execute("CREATE TABLE later PARTITION OF t FOR VALUES FROM (200) TO (300)");
+      older.execute("INSERT INTO t VALUES (250, 'x'); COMMIT");
+    }
+    box.drain(job);
+    box.assertMirrored("t");
   }
 }

@@ -13,7 +13,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Guarantee 6. The server is at +05:30 and the JVM at +08:00, with a Turkish locale. */
+/** Guarantee 6. The server is at +05:30 and the JVM at +08:00, with a German locale. */
 class ValuesTest {
   private static final String TYPES =
       """

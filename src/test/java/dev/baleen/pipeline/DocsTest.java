@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
@@ -27,9 +28,10 @@ class DocsTest {
   @Test
   void everyPipelineKeyIsDocumented() throws IOException {
     Set<String> keys = new TreeSet<>();
-    for (SourceSpec.Type type : SourceSpec.Type.values()) {
+    for (String source :
+        List.of("postgres", "files, format: csv", "kafka, format: debezium-json")) {
       String text =
-          "{source: {type: " + type + "}, target: {}, flows: [{}], checkpoints: {}, history: {}}";
+          "{source: {type: " + source + "}, target: {}, flows: [{}], checkpoints: {}, history: {}}";
       PipelineReader reader =
           new PipelineReader(Files.writeString(folder.resolve("p.yaml"), text), Map.of());
       assertThatThrownBy(reader::read).hasMessageContaining("lacks");

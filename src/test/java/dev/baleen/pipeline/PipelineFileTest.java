@@ -7,11 +7,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.baleen.model.BaleenException;
 import dev.baleen.model.TableName;
+import dev.baleen.testing.Fuzz;
+import dev.baleen.testing.Seeds;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -127,5 +130,30 @@ class PipelineFileTest {
     assertThatThrownBy(() -> read("#".repeat(YamlFile.MAX_BYTES + 1)))
         .hasMessageContaining("limit");
     assertThatThrownBy(() -> read("")).hasMessageContaining("empty");
+  }
+
+  @Test
+  void passwordCutByACommaIsNotRepeated() {
+    assertThatThrownBy(
+            () -> read("{name: a, target: {url: 'jdbc:postgresql:x', password: abc,hunter2}}"))
+        .hasMessageContaining("in quotes")
+        .hasMessageNotContaining("hunter2");
+  }
+
+  @Test
+  void damagedFilesAreReadOrExplainedAndNeverCrash() throws IOException {
+    Random random = Seeds.random("fuzz of pipeline files");
+    int explained = 0;
+    for (int round = 0; round < 3_000; round++) {
+      String text = Fuzz.damage(CLEAN, random);
+      try {
+        assertThat(read(text).flows()).isNotEmpty();
+      } catch (BaleenException e) {
+        explained++;
+      } catch (RuntimeException e) {
+        throw new AssertionError(text, e);
+      }
+    }
+    assertThat(explained).isBetween(1_000, 2_999);
   }
 }

@@ -9,6 +9,7 @@ import dev.baleen.model.Column;
 import dev.baleen.model.Row;
 import dev.baleen.model.Table;
 import dev.baleen.testing.Db;
+import dev.baleen.testing.Fuzz;
 import dev.baleen.testing.Seeds;
 import dev.baleen.testing.Server;
 import java.time.ZoneId;
@@ -174,5 +175,23 @@ class PredicateTest {
         .isInstanceOf(BaleenException.class)
         .hasMessageContaining("p.yaml:1:1")
         .hasMessageContaining(message);
+  }
+
+  @Test
+  void damagedPredicatesAreReadOrExplainedAndNeverCrash() {
+    Random random = Seeds.random("fuzz of predicates");
+    int explained = 0;
+    for (int round = 0; round < 2_000; round++) {
+      String sql = Fuzz.damage(predicate(random, 2), random);
+      try {
+        assertThat(parse(sql).test(Row.of("1", "2026-01-01 00:00:00+00", "t", "1", "x")))
+            .isNotNull();
+      } catch (BaleenException e) {
+        explained++;
+      } catch (RuntimeException e) {
+        throw new AssertionError(sql, e);
+      }
+    }
+    assertThat(explained).isBetween(500, 1_999);
   }
 }

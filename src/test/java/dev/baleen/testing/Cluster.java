@@ -75,7 +75,7 @@ public final class Cluster implements AutoCloseable {
     }
   }
 
-  private static int freePort() throws IOException {
+  static int freePort() throws IOException {
     try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       return socket.getLocalPort();
     }
@@ -99,7 +99,7 @@ public final class Cluster implements AutoCloseable {
   }
 
   /** Runs Flink's command line. */
-  public Outcome flink(String... arguments) throws IOException, InterruptedException {
+  public Exit flink(String... arguments) throws IOException, InterruptedException {
     return java(Stream.concat(
                 Stream.of("org.apache.flink.client.cli.CliFrontend"), Stream.of(arguments))
             .toArray(String[]::new))

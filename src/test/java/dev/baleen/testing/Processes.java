@@ -17,8 +17,8 @@ public final class Processes implements AutoCloseable {
 
   /** A program with its output in files. */
   public record Program(Process process, Path out, Path err) {
-    public Outcome finish() throws IOException, InterruptedException {
-      return new Outcome(process.waitFor(), Files.readString(out), Files.readString(err));
+    public Exit finish() throws IOException, InterruptedException {
+      return new Exit(process.waitFor(), Files.readString(out), Files.readString(err));
     }
 
     public String errors() {
@@ -54,7 +54,7 @@ public final class Processes implements AutoCloseable {
     return new Program(process, out, err);
   }
 
-  public Outcome run(String... command) throws IOException, InterruptedException {
+  public Exit run(String... command) throws IOException, InterruptedException {
     return start(List.of(command)).finish();
   }
 

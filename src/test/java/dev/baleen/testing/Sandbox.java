@@ -139,14 +139,14 @@ public final class Sandbox implements BeforeEachCallback, AfterEachCallback {
   }
 
   /** Runs a command on the pipeline file. */
-  public Outcome baleen(String command, String... options) {
+  public Exit baleen(String command, String... options) {
     return command(
         "",
         Stream.concat(Stream.of(command, file().toString()), Stream.of(options))
             .toArray(String[]::new));
   }
 
-  public Outcome command(String input, String... arguments) {
+  public Exit command(String input, String... arguments) {
     StringWriter out = new StringWriter();
     StringWriter err = new StringWriter();
     Terminal terminal =
@@ -157,17 +157,17 @@ public final class Sandbox implements BeforeEachCallback, AfterEachCallback {
             new PrintWriter(err),
             stop -> {},
             log -> {});
-    return new Outcome(Main.execute(terminal, arguments), out.toString(), err.toString());
+    return new Exit(Main.execute(terminal, arguments), out.toString(), err.toString());
   }
 
   /** {@code run --until-caught-up}, whatever comes of it. */
-  public Outcome run(String... options) {
+  public Exit run(String... options) {
     return baleen(
         "run",
         Stream.concat(Stream.of("--until-caught-up"), Stream.of(options)).toArray(String[]::new));
   }
 
-  public Outcome catchUp(String... options) {
+  public Exit catchUp(String... options) {
     return run(options).exits(0);
   }
 

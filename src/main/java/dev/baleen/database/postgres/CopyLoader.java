@@ -14,6 +14,7 @@ import dev.baleen.model.Target;
 import dev.baleen.model.Texts;
 import java.sql.SQLException;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -29,7 +30,8 @@ final class CopyLoader implements BatchLoader {
   private static final Pattern STAGED_COLUMN = Pattern.compile("\\bc(\\d+): ");
   private static final int MESSAGE_BYTES = 1 << 16;
 
-  private record Buffer(String table, @Nullable Target target, CopyText text) {}
+  private record Buffer(
+      String table, @Nullable Target target, List<Integer> rowKeys, CopyText text) {}
 
   private final Database database;
   private final String pipeline;
@@ -46,7 +48,9 @@ final class CopyLoader implements BatchLoader {
   public void add(Batch batch, Target target, Change change, long major, long minor) {
     Buffer buffer = changes.get(change.key().target());
     if (buffer == null) {
-      buffer = new Buffer(StageTable.sql(target, batch.slot()), target, new CopyText());
+      buffer =
+          new Buffer(
+              StageTable.sql(target, batch.slot()), target, target.rowKeys(), new CopyText());
       changes.put(change.key().target(), buffer);
     }
     CopyText text = buffer.text();
@@ -62,7 +66,7 @@ final class CopyLoader implements BatchLoader {
     text.add(deletes ? StageTable.DELETE : moves ? StageTable.MOVE : StageTable.UPSERT);
     text.add(kept);
     for (int column = 0; column < width; column++) {
-      if (deletes && !target.keys().contains(column)) {
+      if (deletes && !buffer.rowKeys().contains(column)) {
         text.addNull();
       } else {
         text.add(row, column);
@@ -82,7 +86,7 @@ final class CopyLoader implements BatchLoader {
   @Override
   public void add(Batch batch, long ordinal, RejectRow reject) {
     if (rejects == null) {
-      rejects = new Buffer("baleen.staged_rejects", null, new CopyText());
+      rejects = new Buffer("baleen.staged_rejects", null, List.of(), new CopyText());
     }
     CopyText text = rejects.text();
     int before = text.size();

@@ -29,7 +29,10 @@ public final class Postgres implements Dialect {
   private static final java.util.logging.Logger DRIVER_LOG =
       java.util.logging.Logger.getLogger("org.postgresql");
 
-  /** These fix the text of every value, and keep a role's defaults from hiding or losing rows. */
+  /**
+   * These fix the text of every value, and keep a role's defaults from hiding or losing rows. With
+   * the extensions on the search path, a key of their types is compared as its index orders it.
+   */
   private static final String SETTINGS =
       """
       SET TimeZone = 'UTC'; SET DateStyle = 'ISO, YMD'; SET IntervalStyle = 'postgres';
@@ -37,6 +40,9 @@ public final class Postgres implements Dialect {
       SET xmloption = 'content'; SET array_nulls = on; SET standard_conforming_strings = on;
       SET row_security = off; SET statement_timeout = 0; SET idle_session_timeout = 0;
       SET default_transaction_isolation = 'read committed'; SET jit = off;
+      SELECT set_config('search_path', concat_ws(', ', nullif(current_setting('search_path'), ''),
+        string_agg(DISTINCT extnamespace::regnamespace::text, ', ')), false) FROM pg_extension
+      WHERE extnamespace <> 'pg_catalog'::regnamespace;
       SELECT set_config('synchronous_commit', 'on', false)
       WHERE current_setting('synchronous_commit') = 'off'
       """;

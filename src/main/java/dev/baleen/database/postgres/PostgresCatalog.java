@@ -9,6 +9,7 @@ import dev.baleen.model.Column;
 import dev.baleen.model.Column.Trait;
 import dev.baleen.model.ColumnType;
 import dev.baleen.model.Problems;
+import dev.baleen.model.Row;
 import dev.baleen.model.Table;
 import dev.baleen.model.TableName;
 import dev.baleen.model.Target;
@@ -22,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 
 /** Reads and creates PostgreSQL's tables. */
 final class PostgresCatalog implements Catalog {
@@ -200,7 +202,7 @@ final class PostgresCatalog implements Catalog {
                 Sql.list(
                     target.columns(),
                     column -> Sql.name(column.name()) + " " + column.type().sql()),
-                Sql.list(Column.names(target.keyColumns()), Sql::name)));
+                Sql.list(target.rowKeys(), key -> StageTable.column(target, key))));
   }
 
   /** IF NOT EXISTS would need the privilege to create it even if it is there. */
@@ -255,5 +257,32 @@ final class PostgresCatalog implements Catalog {
           AND n.nspname !~ '^(pg_.*|information_schema|baleen)$' ORDER BY 1, 2
         """,
         row -> new TableName(row.getString(1), row.getString(2)));
+  }
+
+  @Override
+  public void forEachRow(Target target, Consumer<Row> consumer) {
+    Table unordered =
+        new Table(target.columns(), List.of(), List.of(), List.of(), target.partitioned());
+    PostgresTable.Cursor rows =
+        new PostgresTable(database, target.name(), unordered)
+            .read(Column.names(target.columns()), null, null, 0);
+    List<Integer> keys = target.rowKeys();
+    for (Optional<Row> row = rows.next(); row.isPresent(); row = rows.next()) {
+      row.filter(found -> keys.stream().allMatch(found::isPresent)).ifPresent(consumer);
+    }
+  }
+
+  @Override
+  public String stamp(TableName name) {
+    return schemaStamp() + id(database, name);
+  }
+
+  @Override
+  public boolean isReplaced(TableName name, String stamp) {
+    return stamp.startsWith(schemaStamp()) && !stamp.equals(stamp(name));
+  }
+
+  private String schemaStamp() {
+    return identity() + "/" + id(database, new TableName("baleen", "targets")) + "/";
   }
 }

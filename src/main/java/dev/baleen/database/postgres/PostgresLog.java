@@ -1,6 +1,8 @@
 package dev.baleen.database.postgres;
 
 import dev.baleen.database.Database;
+import dev.baleen.model.BaleenException;
+import dev.baleen.model.ErrorCode;
 import dev.baleen.model.TableName;
 import java.time.Duration;
 import java.util.List;
@@ -9,6 +11,7 @@ import java.util.Set;
 
 /** A pipeline's publication and replication slot, which share one name. */
 public final class PostgresLog {
+  private static final Duration STANDBY_WAIT = Duration.ofSeconds(20);
   private static final Duration RELEASE_WAIT = Duration.ofSeconds(10);
 
   /**
@@ -103,18 +106,28 @@ public final class PostgresLog {
   public String publicationStamp() {
     return database.text(
         """
-        SELECT coalesce(md5(string_agg(p.oid || ':' || r.oid, ',' ORDER BY r.oid)), '')
+        SELECT coalesce(md5(string_agg(p.oid || ':' || p.xmin || ':' || r.oid, ',' ORDER BY r.oid)), '')
         FROM pg_publication p JOIN pg_publication_rel r ON r.prpubid = p.oid WHERE p.pubname = ?
         """,
         name);
   }
 
-  public void drop() {
+  /** Returns what is left for the user to do, if the publication belongs to someone else. */
+  public Optional<String> drop() {
     dropSlot();
-    if (database.isTrue(
-        "SELECT pg_has_role(pubowner, 'USAGE') FROM pg_publication WHERE pubname = ?", name)) {
-      database.execute("DROP PUBLICATION " + Sql.name(name));
+    String drop = "DROP PUBLICATION " + Sql.name(name);
+    Optional<Boolean> owned =
+        database.first(
+            "SELECT pg_has_role(pubowner, 'USAGE') FROM pg_publication WHERE pubname = ?",
+            row -> row.getBoolean(1),
+            name);
+    if (owned.orElse(false)) {
+      database.execute(drop);
     }
+    return owned
+        .filter(own -> !own)
+        .map(
+            unused -> "The publication belongs to another user. Have its owner run: " + drop + ";");
   }
 
   private void dropSlot() {
@@ -131,5 +144,24 @@ public final class PostgresLog {
             + " AND active",
         RELEASE_WAIT.toMillis(),
         name);
+  }
+
+  /**
+   * A commit is in the log before it is visible, for as long as it waits for a synchronous standby.
+   */
+  public void awaitEnd(long transaction) {
+    long deadline = System.nanoTime() + STANDBY_WAIT.toNanos();
+    while (database.isTrue(
+        "SELECT true FROM pg_locks WHERE transactionid = ?::text::xid AND mode = 'ExclusiveLock'"
+            + " AND granted",
+        transaction)) {
+      if (System.nanoTime() - deadline > 0) {
+        throw new BaleenException(
+            ErrorCode.UNAVAILABLE,
+            database.place(),
+            "A committed transaction is still waiting for a synchronous standby.");
+      }
+      database.execute("SELECT pg_sleep(0.01)");
+    }
   }
 }

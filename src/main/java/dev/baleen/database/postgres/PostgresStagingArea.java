@@ -87,7 +87,8 @@ final class PostgresStagingArea implements StagingArea {
     database.execute(
         "CREATE TABLE %s (%s)"
             .formatted(
-                StageTable.seenKeys(target.id()), StageTable.definitions(target, target.keys())));
+                StageTable.seenKeys(target.id()),
+                StageTable.definitions(target, target.rowKeys())));
   }
 
   @Override

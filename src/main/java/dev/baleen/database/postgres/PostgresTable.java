@@ -69,8 +69,22 @@ public final class PostgresTable {
     return PostgresCatalog.id(database, name);
   }
 
-  public List<Long> partitions() {
-    return PostgresCatalog.partitions(database, id());
+  /**
+   * A partition that holds rows.
+   *
+   * @param attachment differs if it is detached and attached again, or is not logged
+   */
+  public record Partition(long id, long attachment) {}
+
+  public List<Partition> partitions() {
+    return database.query(
+        """
+        SELECT c.oid, CASE c.relpersistence WHEN 'p' THEN i.xmin::text::bigint ELSE 0 END
+        FROM pg_partition_tree(?::oid) p JOIN pg_class c ON c.oid = p.relid JOIN pg_inherits i ON i.inhrelid = c.oid
+        WHERE p.isleaf AND p.level > 0 ORDER BY 1
+        """,
+        row -> new Partition(row.getLong(1), row.getLong(2)),
+        id());
   }
 
   /** The table's own id and those of the tables that it is a partition of. */
@@ -87,16 +101,20 @@ public final class PostgresTable {
     return new PostgresTypes(database).resolve(id, modifier);
   }
 
-  /** Whether the partition holds rows that were written before it was attached. */
+  /**
+   * Whether the partition holds rows that were written before it was attached: by an earlier
+   * command of the attaching transaction, or by an older one if the table itself is older.
+   */
   public boolean cameWithRows(long partition) {
     return database.isTrue(
         """
-        SELECT true FROM %s WHERE t.tableoid = ?::oid AND age(t.xmin) >
-          (SELECT min(age(xmin)) FROM pg_inherits WHERE inhrelid IN (SELECT relid FROM pg_partition_ancestors(?::oid)))
+        SELECT true FROM %s t, pg_inherits i JOIN pg_type born ON born.typrelid = i.inhrelid
+        WHERE i.inhrelid IN (SELECT relid FROM pg_partition_ancestors(?::oid))
+          AND (t.xmin = i.xmin AND t.cmin::text::bigint < i.cmin::text::bigint
+               OR age(t.xmin) > age(i.xmin) AND age(born.xmin) > age(i.xmin))
         LIMIT 1
         """
-            .formatted(database.text("SELECT ?::oid::regclass::text", partition) + " t"),
-        partition,
+            .formatted(database.text("SELECT ?::oid::regclass::text", partition)),
         partition);
   }
 
@@ -154,6 +172,13 @@ public final class PostgresTable {
     return new Cursor(select, selected.size());
   }
 
+  /** These columns of the rows that come first in the table's storage. */
+  public List<Row> first(List<String> columns, int limit) {
+    return new Cursor(
+            "SELECT " + list(columns) + " FROM " + from + " LIMIT " + limit, columns.size())
+        .rest();
+  }
+
   /** These columns of the row that has this locator now. */
   public Optional<Row> find(List<String> columns, Row key) {
     String select = "SELECT " + list(columns) + " FROM " + from + " WHERE " + compare("=", key);
@@ -175,11 +200,13 @@ public final class PostgresTable {
     return Sql.list(columns, column -> "t." + Sql.name(column));
   }
 
-  /** Changes if the table or one of these columns is dropped and made anew. */
+  /**
+   * Changes if the table or one of these columns is dropped and made anew, or takes another's name.
+   */
   public String stamp(List<String> columns) {
     return database.text(
         """
-        SELECT ?::oid || ':' || coalesce(string_agg(attnum::text, ',' ORDER BY attnum), '')
+        SELECT ?::oid || ':' || coalesce(string_agg(md5(attname) || attnum, ',' ORDER BY attnum), '')
         FROM pg_attribute WHERE attrelid = ?::oid AND attname = ANY (?::text[])
         """,
         id(),

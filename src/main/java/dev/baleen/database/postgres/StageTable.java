@@ -54,7 +54,7 @@ final class StageTable {
   }
 
   static String keys(Target target) {
-    return Sql.list(target.keys(), i -> "c" + i);
+    return Sql.list(target.rowKeys(), i -> "c" + i);
   }
 
   static String column(Target target, int column) {
@@ -63,7 +63,7 @@ final class StageTable {
 
   /** Joins the target, as {@code t}, with rows in the shape of the stage. */
   static String sameKey(Target target, String stage) {
-    return target.keys().stream()
+    return target.rowKeys().stream()
         .map(i -> "t." + column(target, i) + " = " + stage + ".c" + i)
         .collect(joining(" AND "));
   }
@@ -81,9 +81,9 @@ final class StageTable {
     return "LEFT JOIN (SELECT %s, %s FROM %s t) t ON %s"
         .formatted(
             selectList,
-            Sql.list(target.keys(), i -> "t." + column(target, i) + " AS k" + i),
+            Sql.list(target.rowKeys(), i -> "t." + column(target, i) + " AS k" + i),
             table,
-            target.keys().stream().map(i -> "t.k" + i + " = s.c" + i).collect(joining(" AND ")));
+            target.rowKeys().stream().map(i -> "t.k" + i + " = s.c" + i).collect(joining(" AND ")));
   }
 
   static String inBatches(StagedChanges changes) {

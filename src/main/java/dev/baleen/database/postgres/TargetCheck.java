@@ -135,7 +135,23 @@ final class TargetCheck {
       notReady(
           place, name + " has a rule, which would redirect the merge. Drop it, or use a trigger.");
     }
-    List<String> others = obstacles(id, Column.names(target.keyColumns()));
+    for (String key :
+        database.texts(
+            "SELECT conname FROM pg_constraint WHERE conrelid = ?::oid AND confdeltype IN ('c',"
+                + " 'n', 'd')",
+            id)) {
+      problems.warn(
+          place,
+          "The foreign key "
+              + key
+              + " changes rows of "
+              + name
+              + " when their parent is deleted. Unless the source does the same, those rows stay"
+              + " wrong: make it ON DELETE NO ACTION.");
+    }
+    List<String> others =
+        obstacles(
+            id, target.rowKeys().stream().map(key -> target.columns().get(key).name()).toList());
     if (!others.isEmpty()) {
       problems.warn(
           place,

@@ -6,22 +6,24 @@ import dev.baleen.model.Event;
 import dev.baleen.model.Problems;
 import dev.baleen.model.Table;
 import dev.baleen.model.Texts;
+import dev.baleen.pipeline.Decoder;
 import dev.baleen.pipeline.Flow;
 import dev.baleen.pipeline.FlowSpec;
 import dev.baleen.pipeline.Located;
 import dev.baleen.pipeline.Plan;
+import dev.baleen.pipeline.TextFormat;
 import dev.baleen.source.Feed;
-import dev.baleen.source.JsonRows;
 import dev.baleen.source.SoleReaderSource;
 import dev.baleen.source.SoleSplit;
 import dev.baleen.source.SourceContext;
+import dev.baleen.source.text.FieldCheck;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
+import java.time.ZoneId;
 import java.util.ArrayList;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import org.apache.flink.api.connector.source.Source;
 import org.apache.flink.api.connector.source.SourceReader;
 import org.apache.flink.api.connector.source.SourceReaderContext;
@@ -31,9 +33,11 @@ public final class FileFeed implements Feed {
   private static final int SAMPLE_RECORDS = 1_000;
 
   private final Path directory;
+  private final TextFormat format;
 
   /** Relative paths start at the directory. */
-  public FileFeed(Path directory) {
+  public FileFeed(Path directory, TextFormat format) {
+    this.format = format;
     this.directory = directory;
   }
 
@@ -65,41 +69,51 @@ public final class FileFeed implements Feed {
     return Optional.of(Table.feed(flow.columns()));
   }
 
-  /** A misspelled column would be NULL in every row, and no event would be bad. */
   @Override
   public void check(Plan plan, String handle, boolean resuming, Problems problems) {
     for (Flow flow : plan.flows()) {
-      JsonRows rows = new JsonRows(flow.inputs(), plan.zone());
-      Set<String> fields = new LinkedHashSet<>();
-      sample(flow).forEach(record -> fields.addAll(rows.fieldNames(record.text())));
-      for (Column column : flow.inputs()) {
-        if (!fields.isEmpty() && fields.stream().noneMatch(column.name()::equalsIgnoreCase)) {
-          problems.warn(
-              flow.place(),
-              "None of the first events has the field %s, so it is NULL. Did you mean %s?"
-                  .formatted(
-                      Texts.show(column.name()), Texts.show(Texts.nearest(column.name(), fields))));
-        }
+      if (format.syntax() != TextFormat.Syntax.CSV) {
+        FieldCheck.warnOfAbsent(
+            flow, format, firstRecords(flow).stream().map(TextRecord::text).toList(), problems);
+      } else if (!resuming) {
+        firstFile(flow)
+            .ifPresent(file -> CsvLayout.find(file, format, Column.names(flow.inputs())));
       }
     }
   }
 
-  private List<TextRecord> sample(Flow flow) {
-    List<TextRecord> sample = new ArrayList<>();
-    for (FileSet.Entry file :
-        new FileSet(directory, flow.source()).list().stream().limit(1).toList()) {
-      try (Lines lines = new Lines(file)) {
-        long characters = 0;
-        for (TextRecord line = lines.next(); line != null; line = lines.next()) {
-          sample.add(line);
-          characters += line.text().length();
-          if (sample.size() == SAMPLE_RECORDS || characters > Lines.MAX_LENGTH) {
-            break;
+  private Optional<FileSet.Entry> firstFile(Flow flow) {
+    return new FileSet(directory, flow.source()).list().stream().findFirst();
+  }
+
+  private List<TextRecord> firstRecords(Flow flow) {
+    Optional<FileSet.Entry> file = firstFile(flow);
+    if (file.isEmpty()) {
+      return List.of();
+    }
+    try (Lines lines = new Lines(file.get(), format)) {
+      return lines.first(SAMPLE_RECORDS);
+    }
+  }
+
+  @Override
+  public List<Event> sample(Flow flow, ZoneId zone, int limit) {
+    List<Event> events = new ArrayList<>();
+    for (FileSet.Entry file : new FileSet(directory, flow.source()).list()) {
+      // The file is taken as it is: a sample need not wait for its writer.
+      FileSet.Entry rested =
+          new FileSet.Entry(file.name(), file.path(), file.size(), Instant.EPOCH);
+      if (events.size() < limit) {
+        try (FileScan scan =
+            new FileScan(
+                rested, FileProgress.unread(file.name()), format, new Decoder(flow), zone, false)) {
+          while (scan.end() == FileScan.End.NONE && events.size() < limit) {
+            scan.step(events::add);
           }
         }
       }
     }
-    return sample;
+    return events.subList(0, Math.min(limit, events.size()));
   }
 
   @Override
@@ -107,7 +121,10 @@ public final class FileFeed implements Feed {
     long expected = 0;
     for (Flow flow : plan.flows()) {
       double length =
-          sample(flow).stream().mapToInt(line -> line.text().length() + 1).average().orElse(100);
+          firstRecords(flow).stream()
+              .mapToInt(line -> line.text().length() + 1)
+              .average()
+              .orElse(100);
       long bytes =
           new FileSet(directory, flow.source())
               .list().stream().mapToLong(FileSet.Entry::size).sum();
@@ -116,28 +133,14 @@ public final class FileFeed implements Feed {
     return new Start("", "", expected);
   }
 
-  /** The token is the name of the first file that was read, or of one that has gone since. */
   @Override
   public boolean isStartGone(Flow flow, String token) {
-    return !Files.exists(directory.resolve(token));
+    return FilesSeen.ofToken(token).areMissingFrom(new FileSet(directory, flow.source()).list());
   }
-
-  @Override
-  public Optional<Backlog> backlog(String handle, String cursor) {
-    return Optional.empty();
-  }
-
-  @Override
-  public void drop(String handle) {}
 
   @Override
   public Source<Event, ?, ?> source(SourceContext context) {
-    return new FileSource(directory.toString(), context);
-  }
-
-  @Override
-  public boolean isParallel() {
-    return false;
+    return new FileSource(directory.toString(), format, context);
   }
 
   @Override
@@ -147,16 +150,18 @@ public final class FileFeed implements Feed {
     private static final long serialVersionUID = 1L;
 
     private final String directory;
+    private final TextFormat format;
     private final SourceContext context;
 
-    FileSource(String directory, SourceContext context) {
+    FileSource(String directory, TextFormat format, SourceContext context) {
+      this.format = format;
       this.directory = directory;
       this.context = context;
     }
 
     @Override
     public SourceReader<Event, SoleSplit> createReader(SourceReaderContext unused) {
-      return new FolderReader(Path.of(directory), context);
+      return new FolderReader(Path.of(directory), format, context);
     }
   }
 }

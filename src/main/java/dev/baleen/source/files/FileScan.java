@@ -4,14 +4,19 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.baleen.model.BadValueException;
 import dev.baleen.model.BaleenException;
-import dev.baleen.model.Change;
+import dev.baleen.model.Column;
 import dev.baleen.model.ErrorCode;
 import dev.baleen.model.Event;
 import dev.baleen.model.Position;
 import dev.baleen.model.Texts;
 import dev.baleen.pipeline.Decoder;
-import dev.baleen.source.JsonRows;
+import dev.baleen.pipeline.TextFormat;
+import dev.baleen.source.text.EventParser;
+import dev.baleen.source.text.JsonRows;
+import java.time.Duration;
+import java.time.Instant;
 import java.time.ZoneId;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.zip.CRC32C;
@@ -23,22 +28,40 @@ import java.util.zip.CRC32C;
 final class FileScan implements AutoCloseable {
   private static final int RECORDS_PER_STEP = 500;
 
+  /**
+   * A CSV row does not show whether it is whole, so one without a line end waits until the file has
+   * rested.
+   */
+  private static final Duration REST = Duration.ofSeconds(2);
+
+  /** How a pass ends. */
+  enum End {
+    /** Not yet. */
+    NONE,
+    FINISHED,
+    /** The file ends in the middle of something, and must grow before it is worth another pass. */
+    UNFINISHED,
+    /** The file was written a moment ago, and gets another pass soon. */
+    RESTLESS
+  }
+
   private final FileSet.Entry file;
   private final Decoder decoder;
-  private final JsonRows rows;
+  private final boolean csv;
   private final boolean waitsForWriter;
   private final FileProgress earlier;
-  private final Lines lines;
   private final CRC32C checksum = new CRC32C();
+  private final Lines lines;
+  private EventParser parser = (text, position) -> List.of();
   private long records;
   private long line;
-  private boolean ended;
-  private boolean unfinishedLine;
+  private End end = End.NONE;
 
-  /** A scan that does not wait for the writer takes an unfinished last line for a bad event. */
+  /** A scan that does not wait for the writer takes an unfinished end for a fault. */
   FileScan(
       FileSet.Entry file,
       FileProgress earlier,
+      TextFormat format,
       Decoder decoder,
       ZoneId zone,
       boolean waitsForWriter) {
@@ -46,26 +69,57 @@ final class FileScan implements AutoCloseable {
     this.earlier = earlier;
     this.decoder = decoder;
     this.waitsForWriter = waitsForWriter;
-    rows = new JsonRows(decoder.flow().inputs(), zone);
-    lines = new Lines(file);
+    csv = format.syntax() == TextFormat.Syntax.CSV;
+    Optional<CsvLayout> layout = csv ? layout(format) : Optional.empty();
+    if (!csv) {
+      parser = EventParser.ofJson(format, decoder, zone);
+    } else if (layout.isPresent()) {
+      parser = new CsvEvents(file, layout.get(), format, decoder, zone);
+      // The same rows under another header are other events.
+      checksum.update(Texts.lower(layout.get().header().toString()).getBytes(UTF_8));
+    }
+    lines = new Lines(file, format);
+    layout.ifPresent(lines::startTable);
+  }
+
+  private Optional<CsvLayout> layout(TextFormat format) {
+    try {
+      return CsvLayout.find(file, format, Column.names(decoder.flow().inputs()));
+    } catch (BaleenException e) {
+      if (!isRestless()) {
+        throw e;
+      }
+      end = End.RESTLESS;
+      return Optional.empty();
+    }
+  }
+
+  private boolean isRestless() {
+    return Duration.between(file.modified(), Instant.now()).abs().compareTo(REST) < 0;
   }
 
   /** Reads a few records. */
   void step(Consumer<Event> output) {
-    for (int i = 0; i < RECORDS_PER_STEP && !ended; i++) {
+    for (int i = 0; i < RECORDS_PER_STEP && end == End.NONE; i++) {
       TextRecord record = lines.next();
-      if (record != null && (records < earlier.records() || emit(record, output))) {
+      end =
+          record == null
+              ? atEnd()
+              : records < earlier.records() || record.ended() ? End.NONE : unended(record);
+      if (record != null && end == End.NONE) {
+        if (records >= earlier.records()) {
+          parse(record).forEach(output);
+        }
         checksum.update(record.text().getBytes(UTF_8));
         checksum.update('\n');
         records++;
         line = record.line();
-      } else {
-        ended = true;
-        unfinishedLine = record != null;
       }
-      if (records == earlier.records()
-          ? checksum.getValue() != earlier.checksum()
-          : ended && records < earlier.records()) {
+      boolean shorter = end == End.FINISHED && records < earlier.records();
+      if (shorter
+          || (records > 0
+              && records == earlier.records()
+              && checksum.getValue() != earlier.checksum())) {
         throw new BaleenException(
             ErrorCode.FILE_CHANGED,
             file.name(),
@@ -75,31 +129,50 @@ final class FileScan implements AutoCloseable {
     }
   }
 
-  /** Returns false for a last line that its writer has yet to finish. */
-  private boolean emit(TextRecord record, Consumer<Event> output) {
-    Position position = Position.inFile(file.name(), record.line());
-    try {
-      if (record.flaw() != null) {
-        throw new BadValueException(record.flaw());
-      }
-      output.accept(
-          decoder.decode(
-              Change.Operation.UPSERT, rows.read(record.text()), position, null, record::text));
-    } catch (BadValueException e) {
-      if (waitsForWriter && !record.ended() && !JsonRows.isWhole(record.text())) {
-        return false;
-      }
-      output.accept(decoder.reject(position, e.reason(), record.text()));
+  /** A file that is being written anew is shorter than it was, for a moment. */
+  private End atEnd() {
+    if (!lines.isCutOff()) {
+      return records < earlier.records() && isRestless() ? End.RESTLESS : End.FINISHED;
     }
-    return true;
+    if (waitsForWriter || isRestless()) {
+      return waitsForWriter ? End.UNFINISHED : End.RESTLESS;
+    }
+    throw new BaleenException(
+        ErrorCode.BAD_FILE,
+        file.name(),
+        "This gzip file ends too early. Copy it again in full, then run again.");
   }
 
-  boolean hasEnded() {
-    return ended;
+  /** Whether to go on with a last record that has no line end. */
+  private End unended(TextRecord record) {
+    boolean broken =
+        csv ? TextRecord.OPEN_QUOTE.equals(record.flaw()) : !JsonRows.isWhole(record.text());
+    if (broken && waitsForWriter) {
+      return End.UNFINISHED;
+    }
+    return (csv || broken) && isRestless() ? End.RESTLESS : End.NONE;
   }
 
-  boolean endsInUnfinishedLine() {
-    return unfinishedLine;
+  private List<Event> parse(TextRecord record) {
+    Position position = Position.inFile(file.name(), record.line());
+    if (TextRecord.OPEN_QUOTE.equals(record.flaw())) {
+      // In quarantine, this one event would take the rest of the file with it.
+      throw new BaleenException(
+          ErrorCode.BAD_FILE,
+          position.toString(),
+          TextRecord.OPEN_QUOTE + " Close it, then run again.");
+    }
+    try {
+      return record.flaw() == null
+          ? parser.parse(record.text(), position)
+          : List.of(decoder.reject(position, record.flaw(), record.text()));
+    } catch (BadValueException e) {
+      return List.of(decoder.reject(position, e.reason(), record.text()));
+    }
+  }
+
+  End end() {
+    return end;
   }
 
   FileProgress progress() {
@@ -107,7 +180,7 @@ final class FileScan implements AutoCloseable {
       return earlier;
     }
     FileProgress read = new FileProgress(file.name(), records, checksum.getValue(), -1, 0);
-    return ended && !unfinishedLine ? read.finished(file) : read;
+    return end == End.FINISHED ? read.finished(file) : read;
   }
 
   /** The last record that is new in this pass, if there is one. */

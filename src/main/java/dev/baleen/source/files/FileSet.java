@@ -110,7 +110,7 @@ final class FileSet {
 
   static BaleenException unreadable(String name, IOException failure) {
     return new BaleenException(
-        failure instanceof NoSuchFileException ? ErrorCode.UNAVAILABLE : ErrorCode.RUN_FAILED,
+        failure instanceof NoSuchFileException ? ErrorCode.UNAVAILABLE : ErrorCode.BAD_FILE,
         name,
         "This cannot be read ("
             + failure

@@ -7,6 +7,7 @@ import dev.baleen.model.Mark;
 import dev.baleen.model.Texts;
 import dev.baleen.pipeline.Decoder;
 import dev.baleen.pipeline.Flow;
+import dev.baleen.pipeline.TextFormat;
 import dev.baleen.source.Failures;
 import dev.baleen.source.SoleSplit;
 import dev.baleen.source.SourceContext;
@@ -40,6 +41,7 @@ final class FolderReader implements SourceReader<Event, SoleSplit> {
   private record Work(Flow flow, FileSet.Entry file) {}
 
   private final Path directory;
+  private final TextFormat format;
   private final SourceContext context;
   private final Deque<Work> round = new ArrayDeque<>();
   private final List<Mark.Notice> notices = new ArrayList<>();
@@ -49,8 +51,10 @@ final class FolderReader implements SourceReader<Event, SoleSplit> {
   private @Nullable FileScan scan;
   private @Nullable Instant roundStart;
   private @Nullable Instant asOf;
+  private boolean restless;
 
-  FolderReader(Path directory, SourceContext context) {
+  FolderReader(Path directory, TextFormat format, SourceContext context) {
+    this.format = format;
     this.directory = directory;
     this.context = context;
   }
@@ -102,7 +106,7 @@ final class FolderReader implements SourceReader<Event, SoleSplit> {
     Set<String> names = files.stream().map(FileSet.Entry::name).collect(Collectors.toSet());
     for (FileProgress gone :
         known.values().stream().filter(file -> !names.contains(file.name())).toList()) {
-      if (!gone.isFinished()) {
+      if (!gone.isFinished() && gone.records() > 0) {
         throw new BaleenException(
             ErrorCode.SOURCE_GAP,
             gone.name(),
@@ -110,10 +114,6 @@ final class FolderReader implements SourceReader<Event, SoleSplit> {
                 .formatted(Texts.count(gone.records())));
       }
       known.remove(gone.name());
-      notices.add(new Mark.FeedStart(flow.id(), gone.name()));
-    }
-    if (known.isEmpty() && state != null && state.phase == Mark.Phase.LOADING && !files.isEmpty()) {
-      notices.add(new Mark.FeedStart(flow.id(), files.get(0).name()));
     }
     unfinished.removeIf(file -> names.contains(file.name()) && !files.contains(file));
     for (FileSet.Entry file : files) {
@@ -126,10 +126,19 @@ final class FolderReader implements SourceReader<Event, SoleSplit> {
 
   private FileScan open(Work work, FolderState state) {
     String name = work.file().name();
+    if (!state.files(work.flow().id()).containsKey(name)) {
+      notices.add(
+          new Mark.FeedStart(work.flow().id(), state.see(work.flow().id(), name).toToken()));
+    }
     FileProgress earlier =
         state.files(work.flow().id()).getOrDefault(name, FileProgress.unread(name));
     return new FileScan(
-        work.file(), earlier, new Decoder(work.flow()), context.plan().zone(), !context.finite());
+        work.file(),
+        earlier,
+        format,
+        new Decoder(work.flow()),
+        context.plan().zone(),
+        !context.finite());
   }
 
   private void advance(FileScan current, FolderState state, Consumer<Event> output) {
@@ -142,13 +151,12 @@ final class FolderReader implements SourceReader<Event, SoleSplit> {
               state.cursor = position.toString();
               state.sourceTime = current.file().modified();
             });
-    if (current.endsInUnfinishedLine()) {
-      LOG.warn(
-          "{} ends in an unfinished line, which is read when it is complete",
-          current.file().name());
+    restless |= current.end() == FileScan.End.RESTLESS;
+    if (current.end() == FileScan.End.UNFINISHED) {
+      LOG.warn("{} ends too early; the rest is read when it is there", current.file().name());
       unfinished.add(current.file());
     }
-    if (current.hasEnded()) {
+    if (current.end() != FileScan.End.NONE) {
       current.close();
       scan = null;
     }
@@ -164,8 +172,11 @@ final class FolderReader implements SourceReader<Event, SoleSplit> {
     available =
         CompletableFuture.runAsync(
             () -> {}, CompletableFuture.delayedExecutor(millis, TimeUnit.MILLISECONDS));
-    state.phase = Mark.Phase.STREAMING;
-    asOf = started;
+    if (!restless) {
+      state.phase = Mark.Phase.STREAMING;
+      asOf = started;
+    }
+    restless = false;
     roundStart = null;
   }
 

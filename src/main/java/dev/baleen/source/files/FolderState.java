@@ -17,6 +17,7 @@ final class FolderState {
   private static final int FORMAT = 1;
 
   private final Map<Integer, Map<String, FileProgress>> flows = new HashMap<>();
+  private final Map<Integer, FilesSeen> seen = new HashMap<>();
   Mark.Phase phase = Mark.Phase.LOADING;
   String cursor = "";
   @Nullable Instant sourceTime;
@@ -24,6 +25,11 @@ final class FolderState {
   /** The progress of a flow's files, by name. */
   Map<String, FileProgress> files(int flow) {
     return flows.computeIfAbsent(flow, unused -> new HashMap<>());
+  }
+
+  /** Counts a file that is new to the flow, and returns all that it has seen. */
+  FilesSeen see(int flow, String name) {
+    return seen.merge(flow, new FilesSeen(1, name), FilesSeen::plus);
   }
 
   SoleSplit toSplit() {
@@ -35,6 +41,7 @@ final class FolderState {
       Wire.writeNullable(out, sourceTime, Wire::writeInstant);
       Wire.writeById(
           out, flows, (to, files) -> Wire.writeList(to, files.values(), FileProgress::write));
+      Wire.writeById(out, seen, (to, files) -> Wire.writeText(to, files.toToken()));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -55,6 +62,7 @@ final class FolderState {
       Wire.readById(in, from -> Wire.readList(from, FileProgress::read))
           .forEach(
               (flow, files) -> files.forEach(file -> state.files(flow).put(file.name(), file)));
+      state.seen.putAll(Wire.readById(in, from -> FilesSeen.ofToken(Wire.readText(from))));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -6,6 +6,8 @@ import dev.baleen.database.postgres.PostgresTable;
 import dev.baleen.model.Change;
 import dev.baleen.model.Column;
 import dev.baleen.model.Event;
+import dev.baleen.model.Mark;
+import dev.baleen.model.Origin;
 import dev.baleen.model.Position;
 import dev.baleen.model.Row;
 import dev.baleen.pipeline.Decoder;
@@ -29,12 +31,15 @@ final class ChunkReader {
   private final int[] inputs;
   private final int[] locator;
   private final int pageRows;
+  private final Origin origin;
   private final @Nullable Row upTo;
   private @Nullable Row last;
   private PostgresTable.@Nullable Cursor page;
   private long rowsInPage;
 
-  ChunkReader(Database database, Flow flow, SnapshotSplit chunk, int pageRows) {
+  ChunkReader(
+      Database database, Flow flow, SnapshotSplit chunk, int pageRows, Origin.Transaction load) {
+    origin = new Origin(Position.LOAD, null, flow.target().keepsHistory() ? load : null);
     this.database = database;
     this.pageRows = pageRows;
     table = PostgresFeed.table(database, flow);
@@ -64,8 +69,7 @@ final class ChunkReader {
       if (row.isPresent()) {
         newest = row.get();
         bytes += newest.bytes().length;
-        events.add(
-            decoder.decode(Change.Operation.UPSERT, newest.project(inputs), Position.LOAD, null));
+        events.add(decoder.decode(Change.Operation.UPSERT, newest.project(inputs), origin));
       }
     }
     rowsInPage += events.size();
@@ -76,6 +80,7 @@ final class ChunkReader {
       page = null;
     }
     boolean finished = pageEnded && (locator.length == 0 || rowsInPage < pageRows);
+    events.add(Mark.START);
     return new Portion.OfChunk(events, last, finished ? new PostgresLog(database, "").end() : 0);
   }
 }

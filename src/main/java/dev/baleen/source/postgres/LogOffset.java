@@ -2,8 +2,12 @@ package dev.baleen.source.postgres;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.baleen.database.postgres.PostgresTable.Partition;
+import dev.baleen.model.Origin;
 import dev.baleen.model.Position;
 import dev.baleen.model.Wire;
+import java.io.DataInput;
+import java.io.DataOutput;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Instant;
@@ -26,6 +30,7 @@ import org.jspecify.annotations.Nullable;
  * @param openCommit the commit position of a transaction that is partly emitted, or 0
  * @param openMessages how many of that transaction's changes are emitted
  * @param loadEnd the first load ends when the log has passed it; 0 until the log is first read
+ * @param began when the first load began, by the source's clock
  * @param stamp see {@link SourceWatch#stamp}
  * @param floors for each flow, the position of its last TRUNCATE
  * @param partitions for each flow, the partitions whose rows the target holds
@@ -36,15 +41,21 @@ record LogOffset(
     long openMessages,
     long loadEnd,
     @Nullable Instant sourceTime,
+    Instant began,
     String stamp,
     Map<Integer, Position> floors,
-    Map<Integer, List<Long>> partitions) {
+    Map<Integer, List<Partition>> partitions) {
 
   private static final int FORMAT = 1;
   private static final String KEY = "baleen";
 
-  static LogOffset at(long position, String stamp, Map<Integer, List<Long>> partitions) {
-    return new LogOffset(position, 0, 0, 0, null, stamp, Map.of(), partitions);
+  static LogOffset at(
+      long position, Instant began, String stamp, Map<Integer, List<Partition>> partitions) {
+    return new LogOffset(position, 0, 0, 0, null, began, stamp, Map.of(), partitions);
+  }
+
+  Origin.Transaction load() {
+    return new Origin.Transaction(0, began);
   }
 
   static LogOffset of(Offset offset) {
@@ -63,9 +74,11 @@ record LogOffset(
         Wire.writeNumber(out, number);
       }
       Wire.writeNullable(out, sourceTime, Wire::writeInstant);
+      Wire.writeInstant(out, began);
       Wire.writeText(out, stamp);
       Wire.writeById(out, floors, Wire::writePosition);
-      Wire.writeById(out, partitions, (to, ids) -> Wire.writeList(to, ids, Wire::writeNumber));
+      Wire.writeById(
+          out, partitions, (to, known) -> Wire.writeList(to, known, LogOffset::writePartition));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -82,11 +95,21 @@ record LogOffset(
           Wire.readNumber(in),
           Wire.readNumber(in),
           Wire.readNullable(in, Wire::readInstant),
+          Wire.readInstant(in),
           Wire.readText(in),
           Wire.readById(in, Wire::readPosition),
-          Wire.readById(in, from -> Wire.readList(from, Wire::readNumber)));
+          Wire.readById(in, from -> Wire.readList(from, LogOffset::readPartition)));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  private static void writePartition(DataOutput out, Partition partition) throws IOException {
+    Wire.writeNumber(out, partition.id());
+    Wire.writeNumber(out, partition.attachment());
+  }
+
+  private static Partition readPartition(DataInput in) throws IOException {
+    return new Partition(Wire.readNumber(in), Wire.readNumber(in));
   }
 }

@@ -7,7 +7,6 @@ import dev.baleen.model.BaleenException;
 import dev.baleen.model.Endpoint;
 import dev.baleen.model.ErrorCode;
 import dev.baleen.model.Position;
-import dev.baleen.pipeline.Plan;
 import dev.baleen.source.Commits;
 import dev.baleen.source.SourceContext;
 import java.time.Duration;
@@ -23,7 +22,7 @@ final class LogReader implements AutoCloseable {
   private static final Duration SILENCE = Duration.ofMinutes(3);
 
   private final Database database;
-  private final Plan plan;
+
   private final SourceWatch watch;
   private final Transactions transactions;
   private final ReplicationStream stream;
@@ -40,7 +39,7 @@ final class LogReader implements AutoCloseable {
       Commits commits,
       long cursor) {
     this.database = database;
-    plan = context.plan();
+
     PostgresLog log = new PostgresLog(database, context.handle());
     log.release();
     long confirmed = SourceWatch.slot(database, context.handle()).confirmed();
@@ -60,8 +59,8 @@ final class LogReader implements AutoCloseable {
     watch = new SourceWatch(database, context);
     watch.checkTables();
     long start = Math.max(offset.position(), confirmed);
-    transactions = new Transactions(database, context, offset, start, log::mark);
-    transactions.watchPartitions(plan, watch);
+    transactions = new Transactions(database, context, offset, start);
+    transactions.watchPartitions(watch);
     stream = new ReplicationStream(endpoint, context.handle(), start);
     keeper = new SlotKeeper(stream, commits, confirmed);
   }
@@ -72,7 +71,7 @@ final class LogReader implements AutoCloseable {
     long started = System.nanoTime();
     if (started - watched > WATCH_NANOS) {
       watch.checkTables();
-      transactions.watchPartitions(plan, watch);
+      transactions.watchPartitions(watch);
       watched = System.nanoTime();
     }
     while (!transactions.isFull()

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 final class PgOutput {
 
   /** A column as the log describes it. */
-  record Field(String name, long typeId, int typeModifier) {}
+  record Field(boolean identifies, String name, long typeId, int typeModifier) {}
 
   /**
    * An INSERT, UPDATE or DELETE.
@@ -36,8 +36,8 @@ final class PgOutput {
     in.get(); // replica identity
     List<Field> fields = new ArrayList<>();
     for (int left = in.getShort(); left > 0; left--) {
-      in.get(); // whether it is part of the identity
-      fields.add(new Field(text(in), id(in), in.getInt()));
+
+      fields.add(new Field(in.get() == 1, text(in), id(in), in.getInt()));
     }
     return fields;
   }

@@ -5,14 +5,17 @@ import dev.baleen.database.postgres.LogCheck;
 import dev.baleen.database.postgres.PostgresLog;
 import dev.baleen.database.postgres.PostgresTable;
 import dev.baleen.model.BaleenException;
+import dev.baleen.model.Change;
 import dev.baleen.model.Column;
 import dev.baleen.model.ErrorCode;
 import dev.baleen.model.Event;
+import dev.baleen.model.Origin;
 import dev.baleen.model.Position;
 import dev.baleen.model.Problems;
 import dev.baleen.model.Table;
 import dev.baleen.model.TableName;
 import dev.baleen.model.Texts;
+import dev.baleen.pipeline.Decoder;
 import dev.baleen.pipeline.Flow;
 import dev.baleen.pipeline.FlowSpec;
 import dev.baleen.pipeline.Located;
@@ -20,6 +23,8 @@ import dev.baleen.pipeline.Plan;
 import dev.baleen.pipeline.SourceSpec;
 import dev.baleen.source.Feed;
 import dev.baleen.source.SourceContext;
+import java.time.Instant;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.Optional;
 import org.apache.flink.api.connector.source.Source;
@@ -105,7 +110,7 @@ public final class PostgresFeed implements Feed {
             flow.place(),
             "The flow's source and target are the same table. Name another target.");
       }
-      if (!flow.targetHoldsPreviousRow()
+      if (!flow.knowsPreviousRow()
           && !flow.sourceTable().identity().containsAll(Column.names(flow.inputs()))
           && check.hasLargeValues(table(flow))) {
         problems.warn(
@@ -126,11 +131,22 @@ public final class PostgresFeed implements Feed {
   }
 
   @Override
+  public List<Event> sample(Flow flow, ZoneId zone, int limit) {
+    Decoder decoder = new Decoder(flow);
+    Origin origin = new Origin(Position.LOAD, null, new Origin.Transaction(0, database().now()));
+    return table(database(), flow).first(Column.names(flow.inputs()), limit).stream()
+        .map(row -> decoder.decode(Change.Operation.UPSERT, row, origin))
+        .toList();
+  }
+
+  @Override
   public Start begin(Plan plan, String handle) {
+    Instant began = database().now();
     long start = new PostgresLog(database(), handle).create(tables(plan));
     LogOffset offset =
         LogOffset.at(
             start,
+            began,
             SourceWatch.stamp(database(), plan, handle),
             plan.byFlow(flow -> table(database(), flow).partitions()));
     long rows =
@@ -155,8 +171,8 @@ public final class PostgresFeed implements Feed {
   }
 
   @Override
-  public void drop(String handle) {
-    new PostgresLog(database(), handle).drop();
+  public Optional<String> drop(String handle) {
+    return new PostgresLog(database(), handle).drop();
   }
 
   @Override

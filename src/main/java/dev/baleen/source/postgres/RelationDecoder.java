@@ -8,6 +8,7 @@ import dev.baleen.model.Change.Operation;
 import dev.baleen.model.Column;
 import dev.baleen.model.Event;
 import dev.baleen.model.Mark;
+import dev.baleen.model.Origin;
 import dev.baleen.model.Position;
 import dev.baleen.model.Row;
 import dev.baleen.pipeline.Decoder;
@@ -15,7 +16,6 @@ import dev.baleen.pipeline.Flow;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.IntFunction;
-import org.jspecify.annotations.Nullable;
 
 /** Turns the log's row changes of one table, or one partition, into the events of one flow. */
 final class RelationDecoder {
@@ -26,9 +26,12 @@ final class RelationDecoder {
 
     void notice(Mark.Notice notice);
 
-    @Nullable Position floor(Flow flow);
+    Origin origin(Flow flow, Position position);
 
     boolean isLoading();
+
+    /** Waits until queries see the transaction that is being read. */
+    void awaitVisible();
 
     /**
      * Something was read from the table as it is now, so the load lasts until the log gets here.
@@ -116,7 +119,7 @@ final class RelationDecoder {
   }
 
   private void emit(Operation operation, Row row, Position position) {
-    log.emit(decoder.decode(operation, row, position, log.floor(flow)));
+    log.emit(decoder.decode(operation, row, log.origin(flow, position)));
   }
 
   private Row inputs(Row tuple) {
@@ -125,18 +128,20 @@ final class RelationDecoder {
 
   /** While loading, a row that changes its key can have escaped both of its chunks. */
   private boolean needsLookup(Row row, boolean moved) {
-    return row.hasKept() && (!flow.targetHoldsPreviousRow() || (moved && log.isLoading()));
+    return row.hasKept()
+        && (!flow.knowsPreviousRow() || (moved && (log.isLoading() || flow.buildsRowsInState())));
   }
 
   private Optional<Row> lookUp(Row row, Row tuple) {
     if (locator.length == 0 || locator.length < flow.sourceTable().locator().size()) {
       return Optional.empty();
     }
+    log.awaitVisible();
     Optional<Row> present = table.find(Column.names(flow.inputs()), tuple.project(locator));
-    if (flow.targetHoldsPreviousRow()) {
+    if (flow.knowsPreviousRow() && log.isLoading()) {
       log.extendLoad();
     }
-    return present.map(values -> combine(row.width(), column -> row.isKept(column) ? values : row));
+    return present.map(row::withKeptFrom);
   }
 
   /** Takes the values that an update left out from its old row, where that has them. */

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.baleen.database.Database;
 import dev.baleen.database.postgres.PostgresTable;
+import dev.baleen.database.postgres.PostgresTable.Partition;
 import dev.baleen.model.Column;
 import dev.baleen.model.ColumnType;
 import dev.baleen.pipeline.Flow;
@@ -24,10 +25,13 @@ final class Relations {
   private final Map<Long, List<RelationDecoder>> decoders = new HashMap<>();
 
   /** For each flow, the partitions that it may have rows from. The catalog forgets dropped ones. */
-  private Map<Integer, List<Long>> partitions;
+  private Map<Integer, List<Partition>> partitions;
 
   Relations(
-      Database database, Plan plan, Map<Integer, List<Long>> partitions, RelationDecoder.Log log) {
+      Database database,
+      Plan plan,
+      Map<Integer, List<Partition>> partitions,
+      RelationDecoder.Log log) {
     this.partitions = partitions;
     this.database = database;
     this.plan = plan;
@@ -41,12 +45,13 @@ final class Relations {
     List<String> names = fields.stream().map(PgOutput.Field::name).toList();
     List<RelationDecoder> readers = new ArrayList<>();
     for (Flow flow : plan.flows()) {
-      if (partitionsOf(flow).contains(id) || ancestors.contains(tableIds.get(flow.id()))) {
+      if (partitionIds(flow).contains(id) || ancestors.contains(tableIds.get(flow.id()))) {
         notePartition(flow, id);
         for (Column input : flow.inputs()) {
           int field = names.indexOf(input.name());
           SourceWatch.checkColumn(flow, input, field < 0 ? null : type(fields.get(field)));
         }
+        checkIdentity(flow, fields);
         readers.add(new RelationDecoder(flow, names, database, log));
       }
     }
@@ -67,18 +72,40 @@ final class Relations {
   }
 
   private void notePartition(Flow flow, long id) {
-    if (flow.sourceTable().partitioned() && !partitionsOf(flow).contains(id)) {
-      SourceWatch.checkCameEmpty(database, flow, id);
-      partitions = new HashMap<>(partitions);
-      partitions.put(flow.id(), Stream.concat(partitionsOf(flow).stream(), Stream.of(id)).toList());
+    if (!flow.sourceTable().partitioned() || partitionIds(flow).contains(id)) {
+      return;
+    }
+    for (Partition partition : PostgresFeed.table(database, flow).partitions()) {
+      if (partition.id() == id) {
+        SourceWatch.checkCameEmpty(database, flow, partition);
+        partitions = new HashMap<>(partitions);
+        partitions.put(
+            flow.id(), Stream.concat(partitionsOf(flow).stream(), Stream.of(partition)).toList());
+      }
     }
   }
 
-  Map<Integer, List<Long>> partitions() {
+  /** Without the old key, a key change would leave its old row behind. */
+  private static void checkIdentity(Flow flow, List<PgOutput.Field> fields) {
+    List<String> identity =
+        fields.stream().filter(PgOutput.Field::identifies).map(PgOutput.Field::name).toList();
+    if (flow.mirrored() && !identity.containsAll(Column.names(flow.target().keyColumns()))) {
+      throw SourceWatch.schemaChanged(
+          flow,
+          "The replica identity has changed to " + identity + ", which lacks the flow's keys",
+          "Change it back, then run with --resync");
+    }
+  }
+
+  List<Long> partitionIds(Flow flow) {
+    return partitionsOf(flow).stream().map(Partition::id).toList();
+  }
+
+  Map<Integer, List<Partition>> partitions() {
     return partitions;
   }
 
-  List<Long> partitionsOf(Flow flow) {
+  List<Partition> partitionsOf(Flow flow) {
     return partitions.getOrDefault(flow.id(), List.of());
   }
 }

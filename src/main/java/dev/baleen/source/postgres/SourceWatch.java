@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.baleen.database.Database;
 import dev.baleen.database.postgres.PostgresLog;
+import dev.baleen.database.postgres.PostgresTable.Partition;
 import dev.baleen.model.BaleenException;
 import dev.baleen.model.Column;
 import dev.baleen.model.ColumnType;
@@ -39,7 +40,11 @@ final class SourceWatch {
     return new PostgresLog(database, handle).publicationStamp()
         + plan.flows().stream()
             .map(
-                flow -> " " + PostgresFeed.table(database, flow).stamp(Column.names(flow.inputs())))
+                flow ->
+                    " "
+                        + flow.id()
+                        + "="
+                        + PostgresFeed.table(database, flow).stamp(Column.names(flow.inputs())))
             .sorted()
             .collect(joining());
   }
@@ -125,23 +130,34 @@ final class SourceWatch {
     }
   }
 
-  /** Stops the job if rows have come or gone with a partition. */
-  void checkPartitions(Flow flow, List<Long> known) {
+  /**
+   * Stops the job if rows have come or gone with a partition. Returns whether it may keep ones that
+   * have gone.
+   */
+  boolean checkPartitions(Flow flow, List<Partition> known) {
     if (!flow.sourceTable().partitioned()) {
-      return;
+      return false;
     }
-    List<Long> now = PostgresFeed.table(database, flow).partitions();
-    if (flow.onTruncate() != OnTruncate.IGNORE && !Set.copyOf(now).containsAll(known)) {
+    List<Partition> now = PostgresFeed.table(database, flow).partitions();
+    boolean lost = !Set.copyOf(now).containsAll(known);
+    if (lost && flow.onTruncate() != OnTruncate.IGNORE) {
       throw partitionEmptied(flow, "dropped or detached");
     }
-    Set<Long> old = Set.copyOf(known);
+    Set<Partition> old = Set.copyOf(known);
     now.stream()
         .filter(partition -> !old.contains(partition))
         .forEach(added -> checkCameEmpty(database, flow, added));
+    return lost;
   }
 
-  static void checkCameEmpty(Database database, Flow flow, long partition) {
-    if (PostgresFeed.table(database, flow).cameWithRows(partition)) {
+  static void checkCameEmpty(Database database, Flow flow, Partition partition) {
+    if (partition.attachment() == 0) {
+      throw schemaChanged(
+          flow,
+          "A partition is unlogged, so the log does not hold its rows",
+          "Make it logged, and run with --resync");
+    }
+    if (PostgresFeed.table(database, flow).cameWithRows(partition.id())) {
       throw schemaChanged(
           flow,
           "A partition has been attached with rows, which the log does not hold",

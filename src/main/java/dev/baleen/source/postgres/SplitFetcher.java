@@ -71,7 +71,13 @@ final class SplitFetcher extends IncrementalSourceSplitReader<JdbcSourceConfig> 
       SourceWatch.slot(database(), context.handle());
       new SourceWatch(database(), context).checkTables();
       Flow flow = context.plan().flow(Chunks.flowId(split.asSnapshotSplit()));
-      chunk = new ChunkReader(database(), flow, split.asSnapshotSplit(), settings.chunkRows());
+      chunk =
+          new ChunkReader(
+              database(),
+              flow,
+              split.asSnapshotSplit(),
+              settings.chunkRows(),
+              LogOffset.parse(context.baseline()).load());
     }
     Portion.OfChunk portion = chunk.next();
     if (portion.endPosition() == 0) {

@@ -3,25 +3,29 @@ package dev.baleen.source.postgres;
 import static java.util.Objects.requireNonNull;
 
 import dev.baleen.database.Database;
+import dev.baleen.database.postgres.PostgresLog;
 import dev.baleen.database.postgres.ReplicationStream;
 import dev.baleen.model.BaleenException;
+import dev.baleen.model.Change;
 import dev.baleen.model.ErrorCode;
 import dev.baleen.model.Event;
 import dev.baleen.model.Mark;
+import dev.baleen.model.Origin;
 import dev.baleen.model.Position;
+import dev.baleen.model.Sequence;
+import dev.baleen.pipeline.Decoder;
 import dev.baleen.pipeline.Flow;
-import dev.baleen.pipeline.FlowSpec.OnTruncate;
 import dev.baleen.pipeline.Plan;
 import dev.baleen.source.SourceContext;
 import java.nio.ByteBuffer;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -56,10 +60,12 @@ final class Transactions implements RelationDecoder.Log {
   }
 
   private final Relations relations;
-  private final LongSupplier present;
+  private final PostgresLog log;
+  private final Set<Integer> purged = new HashSet<>();
   private final long run;
   private final long goal;
-  private final String stamp;
+  private final LogOffset restored;
+  private final Plan plan;
   private final Heap held = new Heap();
   private final Heap ready = new Heap();
   private final Map<Integer, Position> floors;
@@ -74,6 +80,7 @@ final class Transactions implements RelationDecoder.Log {
   private long commit;
 
   private long index;
+  private Origin.@Nullable Transaction transaction;
 
   /**
    * The transaction that is partly in {@code ready} or emitted, or 0; and how many changes that is.
@@ -82,19 +89,16 @@ final class Transactions implements RelationDecoder.Log {
 
   private long openMessages;
   private boolean urgent;
+  private long transactionId;
+  private boolean visible;
 
-  /** The supplier gives a position after everything that the source has committed so far. */
-  Transactions(
-      Database database,
-      SourceContext context,
-      LogOffset offset,
-      long start,
-      LongSupplier present) {
-    this.present = present;
+  Transactions(Database database, SourceContext context, LogOffset offset, long start) {
+    log = new PostgresLog(database, context.handle());
     relations = new Relations(database, context.plan(), offset.partitions(), this);
     run = context.run();
-    goal = present.getAsLong();
-    stamp = offset.stamp();
+    goal = log.mark();
+    restored = offset;
+    plan = context.plan();
     position = start;
     loadEnd = offset.loadEnd() == 0 ? goal : offset.loadEnd();
     sourceTime = offset.sourceTime();
@@ -106,7 +110,7 @@ final class Transactions implements RelationDecoder.Log {
 
   void keepalive(ReplicationStream.Keepalive keepalive) {
     if (commit == 0 && openCommit == 0 && keepalive.position() >= position) {
-      position = keepalive.position();
+      advance(keepalive.position());
       asOf = keepalive.time();
     }
   }
@@ -114,7 +118,7 @@ final class Transactions implements RelationDecoder.Log {
   void message(ByteBuffer in) {
     byte kind = in.get();
     switch (kind) {
-      case 'B' -> begin(in.getLong());
+      case 'B' -> begin(in.getLong(), ReplicationStream.time(in.getLong()), PgOutput.id(in));
       case 'C' ->
           commit(
               in.getLong(in.position() + 9),
@@ -126,13 +130,32 @@ final class Transactions implements RelationDecoder.Log {
     }
   }
 
-  private void begin(long commitPosition) {
+  /** Once the load has ended, the keys that a resync has not seen are known to have gone. */
+  private void advance(long next) {
+    boolean loading = isLoading();
+    position = Math.max(position, next);
+    if (loading && !isLoading()) {
+      Origin end = new Origin(Position.inLog(position - 1, Long.MAX_VALUE), null, restored.load());
+      plan.flows().stream()
+          .filter(flow -> flow.target().keepsHistory() && flow.sequenceBy().isEmpty())
+          .forEach(
+              flow ->
+                  ready.events.add(
+                      new Decoder(flow).forAllKeys(Change.Operation.END_LOAD, Sequence.NONE, end)));
+    }
+  }
+
+  private void begin(long commitPosition, Instant time, long id) {
+    transactionId = id;
+    visible = false;
     if (openCommit != 0 && openCommit != commitPosition) {
       throw new BaleenException(
           ErrorCode.SOURCE_GAP,
           "log " + Position.logText(openCommit),
           "The log no longer holds the transaction that was being read. Run with --resync.");
     }
+    advance(commitPosition);
+    transaction = isLoading() ? restored.load() : new Origin.Transaction(commitPosition, time);
     commit = commitPosition;
     index = 0;
   }
@@ -174,20 +197,17 @@ final class Transactions implements RelationDecoder.Log {
       if (!flow.mirrored()) {
         notice(new Mark.FeedStart(flow.id(), PostgresFeed.PURGED));
       }
-      if (flow.onTruncate() == OnTruncate.FAIL) {
-        throw new BaleenException(
-            ErrorCode.TRUNCATED,
-            flow.source() + ", " + at,
-            "The table was truncated, and on_truncate is fail. Set it to apply to empty "
-                + flow.target().name()
-                + " too, or to ignore to keep its rows; then run again.");
-      }
-      if (flow.onTruncate() == OnTruncate.APPLY) {
-        if (!Set.copyOf(tables).containsAll(relations.partitionsOf(flow))) {
+      Decoder decoder = new Decoder(flow);
+      if (decoder.appliesTruncate(at)) {
+        if (!Set.copyOf(tables).containsAll(relations.partitionIds(flow))) {
           throw SourceWatch.partitionEmptied(flow, "truncated");
         }
-        floors.put(flow.id(), at);
-        notice(new Mark.Truncation(flow.id(), at));
+        if (flow.target().keepsHistory()) {
+          emit(decoder.forAllKeys(Change.Operation.TRUNCATE, Sequence.NONE, origin(flow, at)));
+        } else {
+          floors.put(flow.id(), at);
+          notice(new Mark.Truncation(flow.id(), at));
+        }
       }
     }
   }
@@ -195,7 +215,7 @@ final class Transactions implements RelationDecoder.Log {
   private void commit(long end, Instant time) {
     urgent |= openCommit != 0;
     release();
-    position = end;
+    advance(end);
     sourceTime = time;
     asOf = time;
     commit = 0;
@@ -242,13 +262,26 @@ final class Transactions implements RelationDecoder.Log {
             open ? openMessages : 0,
             loadEnd,
             sourceTime,
-            stamp,
+            restored.began(),
+            restored.stamp(),
             readyFloors,
             relations.partitions()));
   }
 
-  void watchPartitions(Plan plan, SourceWatch watch) {
-    plan.flows().forEach(flow -> watch.checkPartitions(flow, relations.partitionsOf(flow)));
+  void watchPartitions(SourceWatch watch) {
+    for (Flow flow : plan.flows()) {
+      if (watch.checkPartitions(flow, relations.partitionsOf(flow)) && purged.add(flow.id())) {
+        ready.notices.add(new Mark.FeedStart(flow.id(), PostgresFeed.PURGED));
+      }
+    }
+  }
+
+  @Override
+  public void awaitVisible() {
+    if (!visible) {
+      log.awaitEnd(transactionId);
+      visible = true;
+    }
   }
 
   @Override
@@ -262,8 +295,11 @@ final class Transactions implements RelationDecoder.Log {
   }
 
   @Override
-  public @Nullable Position floor(Flow flow) {
-    return floors.isEmpty() ? null : floors.get(flow.id());
+  public Origin origin(Flow flow, Position at) {
+    return new Origin(
+        at,
+        floors.isEmpty() ? null : floors.get(flow.id()),
+        flow.target().keepsHistory() ? transaction : null);
   }
 
   @Override
@@ -273,6 +309,6 @@ final class Transactions implements RelationDecoder.Log {
 
   @Override
   public void extendLoad() {
-    loadEnd = present.getAsLong();
+    loadEnd = log.mark();
   }
 }

@@ -34,6 +34,7 @@ CREATE TABLE baleen.targets (
   name       text NOT NULL UNIQUE,
   pipeline   text NOT NULL REFERENCES baleen.pipelines ON DELETE CASCADE,
   adopting   boolean NOT NULL DEFAULT false,  -- it had rows when the epoch began
+  stamp      text NOT NULL DEFAULT '',        -- tells the table from one that has taken its name
   has_rows   boolean NOT NULL DEFAULT false,  -- after the last commit
   inserted   bigint NOT NULL DEFAULT 0,
   updated    bigint NOT NULL DEFAULT 0,
@@ -47,6 +48,11 @@ CREATE TABLE baleen.flows (
   target      text NOT NULL,
   declaration text NOT NULL,
   feed_start  text,
+  has_rejected boolean NOT NULL DEFAULT false,  -- in this epoch
+  -- About the last 50 events, or the last commit's if it had more.
+  recent_read  bigint NOT NULL DEFAULT 0,
+  recent_stale bigint NOT NULL DEFAULT 0,
+  future_warning text,
   applied     bigint NOT NULL DEFAULT 0,
   stale       bigint NOT NULL DEFAULT 0,
   unchanged   bigint NOT NULL DEFAULT 0,

@@ -1,11 +1,17 @@
-package dev.baleen.source;
+package dev.baleen.source.text;
 
+import com.fasterxml.jackson.core.JacksonException;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
+import com.fasterxml.jackson.databind.json.JsonMapper;
 import dev.baleen.model.BadValueException;
 import dev.baleen.model.Column;
 import dev.baleen.model.ColumnType;
@@ -15,9 +21,7 @@ import dev.baleen.model.Row;
 import dev.baleen.model.Texts;
 import dev.baleen.pipeline.Decoder;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.time.ZoneId;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -68,23 +72,49 @@ public final class JsonRows {
             "More follows the JSON object. JSON Lines has one object on each line.");
       }
       return row;
-    } catch (StreamConstraintsException e) {
-      throw new BadValueException(
-          "The event exceeds a limit: "
-              + MAX_DEPTH
-              + " levels of nesting, or 2,000 characters in a number.");
-    } catch (com.fasterxml.jackson.core.JacksonException e) {
-      throw new BadValueException(
+    } catch (IOException e) {
+      throw unreadable(e);
+    }
+  }
+
+  /** Any one JSON value, with exact numbers. */
+  static JsonNode tree(String text) throws BadValueException {
+    try {
+      return Trees.READER.readTree(text);
+    } catch (IOException | NumberFormatException e) {
+      throw unreadable(e);
+    }
+  }
+
+  /** Loaded only by the formats that need it. */
+  private static final class Trees {
+    static final ObjectMapper READER =
+        JsonMapper.builder(JSON.copy())
+            .enable(
+                DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS,
+                DeserializationFeature.FAIL_ON_TRAILING_TOKENS,
+                DeserializationFeature.FAIL_ON_READING_DUP_TREE_KEY)
+            .disable(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES)
+            .build();
+  }
+
+  private static BadValueException unreadable(Exception failure) {
+    if (failure instanceof JacksonException json
+        && !(failure instanceof StreamConstraintsException)) {
+      return new BadValueException(
           "The event is not valid JSON at character %s: %s. JSON Lines has one whole object on each line."
               .formatted(
-                  e.getLocation() == null ? 1 : e.getLocation().getColumnNr(),
+                  json.getLocation() == null ? 1 : json.getLocation().getColumnNr(),
                   Texts.printable(
                       Texts.shorten(
-                          e.getOriginalMessage().replaceFirst("(?s) ?\\((start marker|for ).*", ""),
+                          json.getOriginalMessage()
+                              .replaceFirst("(?s) ?\\((start marker|for ).*", ""),
                           120))));
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
     }
+    return new BadValueException(
+        "The event exceeds a limit: "
+            + MAX_DEPTH
+            + " levels of nesting, or 2,000 characters in a number.");
   }
 
   private Row object(JsonParser parser, String text) throws IOException, BadValueException {
@@ -157,22 +187,6 @@ public final class JsonRows {
       }
     } catch (IOException e) {
       throw new BadValueException("is not valid JSON");
-    }
-  }
-
-  /** The names of an object's fields, as far as it can be read. */
-  public List<String> fieldNames(String text) {
-    List<String> names = new ArrayList<>();
-    try (JsonParser parser = JSON.createParser(text)) {
-      parser.nextToken();
-      for (String field = parser.nextFieldName(); field != null; field = parser.nextFieldName()) {
-        names.add(field);
-        parser.nextToken();
-        parser.skipChildren();
-      }
-      return names;
-    } catch (IOException e) {
-      return names;
     }
   }
 

@@ -9,10 +9,10 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** What a command did. */
-public record Outcome(int exit, String out, String err) {
+public record Exit(int exit, String out, String err) {
 
   /** Asserts the exit code, and that standard error has these parts and no stack trace. */
-  public Outcome exits(int expected, String... parts) {
+  public Exit exits(int expected, String... parts) {
     assertThat(exit).as("exit code, after:%n%s%s", out, err).isEqualTo(expected);
     assertThat(err).doesNotContain("\tat ");
     for (String part : parts) {

@@ -1,0 +1,33 @@
+package dev.baleen.job;
+
+import dev.baleen.model.Key;
+import dev.baleen.model.Row;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.apache.flink.runtime.state.KeyGroupRangeAssignment;
+
+/**
+ * One reserved key in each key group. A change of all keys is sent once to each, so it reaches
+ * every subtask in its place among the other events, and its state follows the groups when they
+ * move.
+ */
+final class KeyGroups {
+  private static final List<Key> KEYS = find();
+
+  private KeyGroups() {}
+
+  static List<Key> keys() {
+    return KEYS;
+  }
+
+  /** No target has a negative id. */
+  private static List<Key> find() {
+    Map<Integer, Key> keys = new TreeMap<>();
+    for (int target = -1; keys.size() < Graph.MAX_PARALLELISM; target--) {
+      Key key = new Key(target, Row.EMPTY);
+      keys.putIfAbsent(KeyGroupRangeAssignment.assignToKeyGroup(key, Graph.MAX_PARALLELISM), key);
+    }
+    return List.copyOf(keys.values());
+  }
+}

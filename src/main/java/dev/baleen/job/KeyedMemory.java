@@ -1,0 +1,122 @@
+package dev.baleen.job;
+
+import dev.baleen.merge.Current;
+import dev.baleen.merge.Memory;
+import dev.baleen.merge.Newest;
+import dev.baleen.merge.Node;
+import dev.baleen.merge.Patched;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import org.apache.flink.api.common.state.KeyedStateStore;
+import org.apache.flink.api.common.state.MapState;
+import org.apache.flink.api.common.state.MapStateDescriptor;
+import org.apache.flink.api.common.state.ValueState;
+import org.apache.flink.api.common.state.ValueStateDescriptor;
+import org.apache.flink.api.common.typeutils.base.IntSerializer;
+import org.apache.flink.util.FlinkRuntimeException;
+import org.jspecify.annotations.Nullable;
+
+/** The current key's state in RocksDB. A part is registered when it is first used. */
+final class KeyedMemory implements Memory {
+  private final KeyedStateStore store;
+  private @Nullable Cell<Newest> newest;
+  private @Nullable Cell<Patched> patched;
+  private @Nullable Cell<Current> current;
+  private @Nullable MapState<Integer, Node> nodes;
+
+  KeyedMemory(KeyedStateStore store) {
+    this.store = store;
+  }
+
+  /** Savepoints hold these names. */
+  static String stateName(Part part) {
+    return switch (part) {
+      case NEWEST -> "newest";
+      case PATCHED -> "patched";
+      case CURRENT -> "current";
+      case NODES -> "timeline";
+    };
+  }
+
+  @Override
+  public Cell<Newest> newest() {
+    if (newest == null) {
+      newest = value(Part.NEWEST, Formats.NEWEST);
+    }
+    return newest;
+  }
+
+  @Override
+  public Cell<Patched> patched() {
+    if (patched == null) {
+      patched = value(Part.PATCHED, Formats.PATCHED);
+    }
+    return patched;
+  }
+
+  @Override
+  public Cell<Current> current() {
+    if (current == null) {
+      current = value(Part.CURRENT, Formats.CURRENT);
+    }
+    return current;
+  }
+
+  private <T> Cell<T> value(Part part, Format<T> format) {
+    ValueState<T> state =
+        store.getState(new ValueStateDescriptor<>(stateName(part), format.serializer()));
+    return new Cell<>() {
+      @Override
+      public @Nullable T get() {
+        try {
+          return state.value();
+        } catch (IOException e) {
+          throw new UncheckedIOException(e);
+        }
+      }
+
+      @Override
+      public void set(@Nullable T value) {
+        try {
+          state.update(value); // Null clears it.
+        } catch (IOException e) {
+          throw new UncheckedIOException(e);
+        }
+      }
+    };
+  }
+
+  @Override
+  public Cell<Node> node(int id) {
+    if (nodes == null) {
+      nodes =
+          store.getMapState(
+              new MapStateDescriptor<>(
+                  stateName(Part.NODES), IntSerializer.INSTANCE, Formats.NODE.serializer()));
+    }
+    MapState<Integer, Node> state = nodes;
+    return new Cell<>() {
+      @Override
+      public @Nullable Node get() {
+        try {
+          return state.get(id);
+        } catch (Exception e) {
+          throw new FlinkRuntimeException(e);
+        }
+      }
+
+      @Override
+      public void set(@Nullable Node node) {
+        try {
+          if (node == null) {
+            state.remove(id);
+          } else {
+            state.put(id, node);
+          }
+        } catch (Exception e) {
+          throw new FlinkRuntimeException(e);
+        }
+      }
+    };
+  }
+}

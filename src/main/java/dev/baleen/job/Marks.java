@@ -1,0 +1,57 @@
+package dev.baleen.job;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.baleen.model.Mark;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/** Makes one mark out of those of a job's sources. The first source's cursor leads. */
+final class Marks {
+
+  /** A mark, and the number of the source that it is from. */
+  record Tagged(int source, Mark mark) {}
+
+  private final int sources;
+  private final boolean cursorOfFirstOnly;
+  private final Map<Integer, Mark> latest = new TreeMap<>();
+
+  /** A database log reads its own cursor back, so no other may be mixed with it. */
+  Marks(int sources, boolean cursorOfFirstOnly) {
+    this.sources = sources;
+    this.cursorOfFirstOnly = cursorOfFirstOnly;
+  }
+
+  /** Until every source has spoken, one of them may be inside a transaction. */
+  Mark add(Tagged next) {
+    if (sources == 1) {
+      return next.mark();
+    }
+    latest.put(next.source(), next.mark());
+    Collection<Mark> all = latest.values();
+    boolean complete = all.size() == sources;
+    return new Mark(
+        complete && all.stream().allMatch(mark -> mark.phase() == Mark.Phase.STREAMING)
+            ? Mark.Phase.STREAMING
+            : Mark.Phase.LOADING,
+        all.stream()
+            .limit(cursorOfFirstOnly ? 1 : sources)
+            .map(Mark::cursor)
+            .filter(cursor -> !cursor.isEmpty())
+            .collect(joining("; ")),
+        all.stream()
+            .flatMap(mark -> Stream.ofNullable(mark.sourceTime()))
+            .max(Comparator.naturalOrder())
+            .orElse(null),
+        all.stream()
+            .flatMap(mark -> Stream.ofNullable(mark.asOf()))
+            .min(Comparator.naturalOrder())
+            .orElse(null),
+        !complete || all.stream().anyMatch(Mark::inTransaction),
+        complete ? all.stream().mapToLong(Mark::caughtUpRun).min().orElse(0) : 0,
+        next.mark().notices());
+  }
+}

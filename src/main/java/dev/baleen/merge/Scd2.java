@@ -1,0 +1,194 @@
+package dev.baleen.merge;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.baleen.merge.Node.Entry;
+import dev.baleen.merge.Node.Slot;
+import dev.baleen.model.Change;
+import dev.baleen.model.Change.Operation;
+import dev.baleen.model.Moment;
+import dev.baleen.model.Origin;
+import dev.baleen.model.Position;
+import dev.baleen.model.Row;
+import dev.baleen.model.Sequence;
+import dev.baleen.model.Target;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * SCD2 by {@code sequence_by}: one row for each run of upserts with equal tracked values.
+ *
+ * <p>A late event can split a run or move its start, so the timeline keeps every event, no-ops and
+ * deletes too. Beside them it keeps the boundaries, which are the events that differ from the one
+ * before. So an event finds the ends of its run without walking it, and can change only the runs of
+ * its two neighbours and its own.
+ */
+final class Scd2 implements Rule {
+  private final HistoryRows rows;
+  private final int[] sequenceBy;
+  private final Truncations truncations;
+
+  Scd2(Target target, List<Integer> sequenceBy, Truncations truncations) {
+    this.truncations = truncations;
+    this.sequenceBy = sequenceBy.stream().mapToInt(Integer::intValue).toArray();
+    rows = new HistoryRows(target);
+  }
+
+  @Override
+  public Memory.Part part() {
+    return Memory.Part.NODES;
+  }
+
+  @Override
+  public Outcome merge(Memory memory, Change change) {
+    Edit edit = new Edit(new Timeline(memory));
+    Position rival = null;
+    if (change.sequence().isNone()) {
+      edit.removeKey(change);
+    } else if (change.operation() == Operation.TRUNCATE) {
+      edit.truncate(change.sequence(), change.row().project(sequenceBy), change.position());
+    } else {
+      Slot slot = new Slot(false, change.sequence(), Slot.EVENT);
+      Row values = change.operation().deletes() ? null : rows.stored(change.row());
+      edit.startAfreshIfRemoved(slot);
+      Entry tied = edit.timeline.get(slot);
+      if (tied != null && !tied.position().equals(Position.ADOPTED)) {
+        rival = rows.sameContent(tied.row(), values) ? null : tied.position();
+        if (change.position().isBefore(tied.position())) {
+          return new Outcome(rival == null ? Verdict.UNCHANGED : Verdict.STALE, List.of(), rival);
+        }
+      }
+      edit.set(slot, new Entry(slot, change.position(), values, change.row().project(sequenceBy)));
+      truncations
+          .firstAfter(change.sequence())
+          .ifPresent(next -> edit.truncate(next.sequence(), next.values(), change.position()));
+    }
+    edit.timeline.flush();
+    return Outcome.of(rows.writes(change, edit.before, edit.after), rival);
+  }
+
+  /** The row becomes an event at its start and a delete at its end, which real events replace. */
+  @Override
+  public void adopt(Memory memory, Row row) {
+    Timeline timeline = new Timeline(memory);
+    adopt(timeline, rows.from(row), rows.stored(row));
+    rows.to(row).ifPresent(end -> adopt(timeline, end, null));
+    timeline.flush();
+  }
+
+  private void adopt(Timeline timeline, Row validity, @Nullable Row values) {
+    Slot slot = new Slot(false, rows.sequence(validity), Slot.EVENT);
+    if (values != null || timeline.get(slot) == null) {
+      timeline.put(new Entry(slot, Position.ADOPTED, values, validity));
+      timeline.put(new Entry(slot.inBoundaries(), Position.ADOPTED, null, validity));
+    }
+  }
+
+  /** Changes to one timeline, and the rows that they touch, by their starts. */
+  private final class Edit {
+    final Timeline timeline;
+    final Map<Slot, Row> before = new LinkedHashMap<>();
+    final Map<Slot, Row> after = new LinkedHashMap<>();
+
+    Edit(Timeline timeline) {
+      this.timeline = timeline;
+    }
+
+    /** Puts an event, or removes one. */
+    void set(Slot slot, @Nullable Entry event) {
+      Entry previous = timeline.before(slot);
+      Entry next = timeline.after(slot);
+      runsOf(previous, timeline.get(slot), next)
+          .forEach(
+              (start, row) -> {
+                if (after.remove(start) == null) {
+                  before.put(start, row);
+                }
+              });
+      if (event == null) {
+        timeline.remove(slot);
+        timeline.remove(slot.inBoundaries());
+      } else {
+        timeline.put(event);
+        markBoundary(previous, event);
+      }
+      if (next != null) {
+        markBoundary(event == null ? previous : event, next);
+      }
+      after.putAll(runsOf(previous, event, next));
+    }
+
+    private void markBoundary(@Nullable Entry previous, Entry event) {
+      Slot boundary = event.slot().inBoundaries();
+      if (rows.sameRun(previous == null ? null : previous.row(), event.row())) {
+        timeline.remove(boundary);
+      } else if (timeline.get(boundary) == null) {
+        timeline.put(new Entry(boundary, Position.LOAD, null, event.validity()));
+      }
+    }
+
+    private Map<Slot, Row> runsOf(@Nullable Entry... events) {
+      Map<Slot, Row> runs = new LinkedHashMap<>();
+      for (Entry event : events) {
+        if (event != null && event.row() != null) {
+          Entry start = requireNonNull(timeline.floor(event.slot().inBoundaries()));
+          runs.computeIfAbsent(start.slot(), unused -> run(start));
+        }
+      }
+      return runs;
+    }
+
+    /** Untracked columns show the run's last event. */
+    private Row run(Entry start) {
+      Entry end = timeline.after(start.slot());
+      Entry last =
+          requireNonNull(
+              end == null ? timeline.lastEvent() : timeline.before(end.slot().inEvents()));
+      return rows.row(
+          requireNonNull(last.row()), start.validity(), end == null ? null : end.validity());
+    }
+
+    /** A truncate is a delete of every key, but is kept only where it ends a run. */
+    void truncate(Sequence sequence, Row validity, Position position) {
+      Slot slot = new Slot(false, sequence, Slot.TRUNCATE);
+      Entry previous = timeline.before(slot);
+      if (previous != null && previous.row() != null && timeline.get(slot) == null) {
+        set(slot, new Entry(slot, position, null, validity));
+      }
+    }
+
+    /**
+     * A physical delete has no sequence. It ends the run at its commit time if the sequence is such
+     * a time, and otherwise at the key's last event.
+     */
+    void removeKey(Change change) {
+      Entry last = timeline.lastEvent();
+      if (last == null || last.slot().rank() == Slot.REMOVAL) {
+        return;
+      }
+      Row validity = last.validity();
+      Origin.Transaction transaction = change.origin().transaction();
+      if (rows.isTimed() && transaction != null) {
+        Row committed = Row.of(Moment.text(transaction.time()));
+        validity =
+            rows.sequence(committed).compareTo(last.slot().sequence()) > 0 ? committed : validity;
+      }
+      Slot slot = new Slot(false, rows.sequence(validity), Slot.REMOVAL);
+      set(slot, new Entry(slot, change.position(), null, validity));
+    }
+
+    /**
+     * A row that is inserted again may start at any sequence, and replaces the history from there.
+     */
+    void startAfreshIfRemoved(Slot slot) {
+      Entry last = timeline.lastEvent();
+      if (last != null && last.slot().rank() == Slot.REMOVAL) {
+        for (; last != null && last.slot().compareTo(slot) >= 0; last = timeline.lastEvent()) {
+          set(last.slot(), null);
+        }
+      }
+    }
+  }
+}

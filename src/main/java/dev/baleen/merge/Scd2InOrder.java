@@ -1,0 +1,135 @@
+package dev.baleen.merge;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.baleen.merge.Current.Open;
+import dev.baleen.model.Change;
+import dev.baleen.model.Change.Operation;
+import dev.baleen.model.Moment;
+import dev.baleen.model.Origin;
+import dev.baleen.model.Position;
+import dev.baleen.model.Row;
+import dev.baleen.model.Sequence;
+import dev.baleen.model.Target;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * SCD2 with no {@code sequence_by}. Validity is the commit time, and rises strictly for each key.
+ * Each change is applied to the key as it was before its transaction, so only the last one counts.
+ * A first load is one transaction, and so overwrites.
+ */
+final class Scd2InOrder implements Rule {
+  private static final long NO_TRANSACTION = -1;
+
+  private final HistoryRows rows;
+  private final Truncations truncations;
+
+  Scd2InOrder(Target target, Truncations truncations) {
+    this.truncations = truncations;
+    rows = new HistoryRows(target);
+  }
+
+  @Override
+  public Memory.Part part() {
+    return Memory.Part.CURRENT;
+  }
+
+  @Override
+  public Outcome merge(Memory memory, Change change) {
+    Current known = memory.current().get();
+    Origin.Transaction transaction = requireNonNull(change.origin().transaction());
+    if (truncations.blocks(change.sequence())
+        || (known != null && isStale(known, change, transaction))) {
+      return Outcome.STALE;
+    }
+    Open open = known == null ? null : known.after();
+    if (change.operation().concernsAllKeys() && open == null) {
+      return Outcome.UNCHANGED;
+    }
+    Row values = change.operation().deletes() ? null : rows.stored(change.row());
+    if (values != null && values.hasKept()) {
+      if (open == null) {
+        return Outcome.STALE; // The log deletes or moves this row further on.
+      }
+      values = values.withKeptFrom(open.row());
+    }
+    Current begun =
+        known != null && known.transaction() == transaction.id()
+            ? known
+            : begin(known, change, transaction);
+    Open before = begun.before();
+    Open after =
+        values == null
+            ? null
+            : new Open(
+                values,
+                before != null && rows.sameRun(before.row(), values) ? before.from() : begun.at());
+    Current next = new Current(Stamp.of(change), transaction.id(), begun.at(), before, after);
+    memory.current().set(next);
+    return Outcome.of(rows.writes(change, rowsOf(begun), rowsOf(next)), null);
+  }
+
+  private static boolean isStale(Current known, Change change, Origin.Transaction transaction) {
+    if (known.transaction() != NO_TRANSACTION) {
+      return change.operation() == Operation.END_LOAD || Stamp.of(change).isBefore(known.stamp());
+    }
+    // A feed is replayed from its start, and the target has all of it up to the adopted row.
+    return !change.position().isInDatabase() && !transaction.time().isAfter(known.latest());
+  }
+
+  private static Current begin(
+      @Nullable Current known, Change change, Origin.Transaction transaction) {
+    Instant at = transaction.time().truncatedTo(ChronoUnit.MICROS);
+    if (known != null && !at.isAfter(known.latest())) {
+      at = known.latest().plus(1, ChronoUnit.MICROS);
+    }
+    Open open = known == null ? null : known.after();
+    return new Current(Stamp.of(change), transaction.id(), at, open, open);
+  }
+
+  /** The rows that the key's last transaction has touched. */
+  private Map<Instant, Row> rowsOf(Current state) {
+    Map<Instant, Row> touched = new LinkedHashMap<>();
+    if (state.before() != null) {
+      touched.put(
+          state.before().from(),
+          rows.row(state.before().row(), time(state.before().from()), time(state.at())));
+    }
+    if (state.after() != null) {
+      touched.put(
+          state.after().from(), rows.row(state.after().row(), time(state.after().from()), null));
+    }
+    return touched;
+  }
+
+  private static Row time(Instant instant) {
+    return Row.of(Moment.text(instant));
+  }
+
+  @Override
+  public void adopt(Memory memory, Row row) {
+    Instant from = instant(rows.from(row));
+    Optional<Instant> to = rows.to(row).map(Scd2InOrder::instant);
+    Current adopted =
+        new Current(
+            new Stamp(Sequence.NONE, Position.ADOPTED),
+            NO_TRANSACTION,
+            to.orElse(from),
+            null,
+            to.isPresent() ? null : new Open(rows.stored(row), from));
+    Current known = memory.current().get();
+    if (known == null
+        || (known.after() == null && (to.isEmpty() || adopted.at().isAfter(known.at())))) {
+      memory.current().set(adopted);
+    }
+  }
+
+  private static Instant instant(Row validity) {
+    return Moment.parse(requireNonNull(validity.text(0))).toInstant();
+  }
+}

@@ -1,0 +1,46 @@
+package dev.baleen.model;
+
+import java.math.BigDecimal;
+import java.util.List;
+
+/** Makes the keys of one target. Numbers that the target takes for equal give the same key. */
+public final class Keys {
+  private final int target;
+  private final int[] columns;
+  private final List<ColumnType.Kind> kinds;
+  private final boolean plain;
+
+  public Keys(Target target) {
+    this.target = target.id();
+    columns = target.keys().stream().mapToInt(Integer::intValue).toArray();
+    kinds = target.keyColumns().stream().map(column -> column.type().kind()).toList();
+    plain = !kinds.contains(ColumnType.Kind.DECIMAL) && !kinds.contains(ColumnType.Kind.FLOAT);
+  }
+
+  /** The row starts with the stored columns. */
+  public Key of(Row row) {
+    if (plain) {
+      return new Key(target, row.project(columns));
+    }
+    Row.Builder values = new Row.Builder(columns.length);
+    for (int i = 0; i < columns.length; i++) {
+      String value = row.text(columns[i]);
+      values.add(value == null ? null : normal(kinds.get(i), value));
+    }
+    return new Key(target, values.build());
+  }
+
+  /** For a change that concerns all keys. */
+  public Key none() {
+    return new Key(target, Row.EMPTY);
+  }
+
+  private static String normal(ColumnType.Kind kind, String value) {
+    if (kind == ColumnType.Kind.FLOAT) {
+      return Double.toString(Double.parseDouble(value) + 0.0);
+    }
+    return kind == ColumnType.Kind.DECIMAL && value.contains(".")
+        ? new BigDecimal(value).stripTrailingZeros().toPlainString()
+        : value;
+  }
+}

@@ -1,0 +1,189 @@
+package dev.baleen.pipeline;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.baleen.model.BaleenException;
+import dev.baleen.model.Endpoint;
+import dev.baleen.model.Texts;
+import dev.baleen.pipeline.TextFormat.Syntax;
+import java.nio.charset.Charset;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the sections that say where data is: a source, or the target. */
+final class SourceSectionReader {
+  private static final int DEFAULT_CHUNK_ROWS = 100_000;
+  private static final int MAX_PASSWORD_BYTES = 1 << 16;
+
+  /** Client properties that the guarantees depend on. */
+  private static final Set<String> FIXED_PROPERTIES =
+      Set.of(
+          "bootstrap.servers",
+          "auto.offset.reset",
+          "enable.auto.commit",
+          "key.deserializer",
+          "value.deserializer");
+
+  private final Path directory;
+
+  SourceSectionReader(Path directory) {
+    this.directory = directory;
+  }
+
+  /** After an error the result only tells the flows' reader which keys are valid. */
+  Optional<SourceSpec> source(Section section) {
+    Optional<SourceSpec> source =
+        section
+            .required("type")
+            .flatMap(setting -> setting.choice(SourceSpec.Type.class))
+            .map(
+                type ->
+                    switch (type) {
+                      case POSTGRES -> log(type, section);
+                      case FILES -> folder(section);
+                      case KAFKA -> kafka(section);
+                    });
+    source.ifPresent(known -> section.rejectUnknownKeys());
+    return source;
+  }
+
+  private SourceSpec log(SourceSpec.Type type, Section section) {
+    return new SourceSpec.Log(
+        type,
+        endpoint(section).orElse(new Endpoint("", null, null)),
+        section
+            .optional("chunk_rows")
+            .flatMap(setting -> setting.number(1, 100_000_000))
+            .orElse(DEFAULT_CHUNK_ROWS));
+  }
+
+  private static SourceSpec folder(Section section) {
+    Syntax syntax =
+        syntax(
+            section,
+            Map.of("jsonl", Syntax.JSON, "csv", Syntax.CSV, "debezium-json", Syntax.DEBEZIUM_JSON));
+    return new SourceSpec.Folder(
+        format(
+            section,
+            syntax,
+            section.optional("encoding").flatMap(SourceSectionReader::encoding).orElse(null)));
+  }
+
+  private static SourceSpec kafka(Section section) {
+    String servers =
+        section.required("bootstrap_servers").map(Setting::names).orElse(List.of()).stream()
+            .map(Located::value)
+            .collect(joining(","));
+    Map<String, String> properties = new TreeMap<>();
+    for (Setting property :
+        section
+            .optional("properties")
+            .flatMap(Setting::section)
+            .map(Section::all)
+            .orElse(List.of())) {
+      if (FIXED_PROPERTIES.contains(property.key())
+          && !property.text().filter(Set.of("earliest", "none", "false")::contains).isPresent()) {
+        property.invalid(
+            "is set by Baleen, which keeps the offsets in its checkpoints. Remove it.");
+      }
+      property.text().ifPresent(value -> properties.put(property.key(), value));
+    }
+    Syntax syntax =
+        syntax(section, Map.of("json", Syntax.JSON, "debezium-json", Syntax.DEBEZIUM_JSON));
+    return new SourceSpec.Kafka(servers, properties, format(section, syntax, null));
+  }
+
+  private static Syntax syntax(Section section, Map<String, Syntax> names) {
+    return section
+        .optional("format")
+        .flatMap(
+            setting ->
+                setting.parse(
+                    "one of: " + String.join(", ", new TreeSet<>(names.keySet())),
+                    text -> Optional.ofNullable(names.get(Texts.lower(text)))))
+        .orElse(Syntax.JSON);
+  }
+
+  private static TextFormat format(Section section, Syntax syntax, @Nullable String encoding) {
+    boolean csv = syntax == Syntax.CSV;
+    boolean debezium = syntax == Syntax.DEBEZIUM_JSON;
+    return new TextFormat(
+        syntax,
+        encoding,
+        csv
+            ? section.optional("delimiter").flatMap(SourceSectionReader::delimiter).orElse(null)
+            : null,
+        csv ? section.choice("decimal_mark", TextFormat.DecimalMark.class).orElse(null) : null,
+        csv ? section.choice("date_order", TextFormat.DateOrder.class).orElse(null) : null,
+        csv ? section.optional("null_text").flatMap(Setting::text).orElse(null) : null,
+        debezium
+            ? section.choice("decimal_handling_mode", TextFormat.DecimalHandling.class).orElse(null)
+            : null,
+        debezium ? section.choice("epoch_unit", TextFormat.EpochUnit.class).orElse(null) : null);
+  }
+
+  private static Optional<String> encoding(Setting setting) {
+    return setting.parse(
+        "an encoding such as UTF-8 or windows-1252",
+        text ->
+            Optional.of(text)
+                .filter(name -> name.matches("\\p{Alnum}[\\w.:+-]*") && Charset.isSupported(name)));
+  }
+
+  private static Optional<Character> delimiter(Setting setting) {
+    return setting.parse(
+        "one character in quotes, or tab",
+        text ->
+            Optional.of(text.equalsIgnoreCase("tab") || text.equals("\\t") ? "\t" : text)
+                .filter(one -> one.matches("[^\"\\r\\n]") && one.length() == 1)
+                .map(one -> one.charAt(0)));
+  }
+
+  Optional<Endpoint> endpoint(Section section) {
+    Optional<String> url = section.required("url").flatMap(SourceSectionReader::url);
+    String user = section.optional("user").flatMap(Setting::text).orElse(null);
+    section.exclusive("password", "password_file");
+    String password =
+        section
+            .optional("password_file")
+            .flatMap(this::passwordFile)
+            .or(() -> section.optional("password").flatMap(Setting::text))
+            .orElse(null);
+    return url.map(text -> new Endpoint(text, user, password));
+  }
+
+  /** The URL can hold a password, so the message does not repeat it. */
+  private static Optional<String> url(Setting setting) {
+    return setting
+        .text()
+        .flatMap(
+            url ->
+                url.startsWith("jdbc:postgresql:")
+                        && !url.replaceFirst("(?s)\\?.*", "").contains("@")
+                    ? Optional.of(url)
+                    : setting.invalid(
+                        "must have the form jdbc:postgresql://host:5432/database, with user and"
+                            + " password as keys of their own."));
+  }
+
+  private Optional<String> passwordFile(Setting setting) {
+    try {
+      return setting
+          .text()
+          .map(path -> TextFile.read(directory.resolve(path), MAX_PASSWORD_BYTES))
+          .map(text -> text.replaceFirst("[\\r\\n]+\\z", ""));
+    } catch (BaleenException e) {
+      return setting.invalid(
+          "cannot be read. " + e.problems().get(0).place() + ": " + e.problems().get(0).message());
+    } catch (InvalidPathException e) {
+      return setting.invalid("is not a path. Correct it.");
+    }
+  }
+}

@@ -1,0 +1,55 @@
+package dev.baleen.pipeline;
+
+import java.io.Serializable;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How events are written as text. An option that is null is worked out from the text, if it can be.
+ */
+public record TextFormat(
+    Syntax syntax,
+    @Nullable String encoding,
+    @Nullable Character delimiter,
+    @Nullable DecimalMark decimalMark,
+    @Nullable DateOrder dateOrder,
+    @Nullable String nullText,
+    @Nullable DecimalHandling decimalHandling,
+    @Nullable EpochUnit epochUnit)
+    implements Serializable {
+
+  /** The values of {@code format}. */
+  public enum Syntax {
+    JSON,
+    CSV,
+    DEBEZIUM_JSON
+  }
+
+  /** The values of {@code decimal_mark}. */
+  public enum DecimalMark {
+    POINT,
+    COMMA
+  }
+
+  /** The values of {@code date_order}. */
+  public enum DateOrder {
+    DMY,
+    MDY
+  }
+
+  /** The values of {@code decimal_handling_mode}, which are Debezium's. */
+  public enum DecimalHandling {
+    PRECISE,
+    STRING
+  }
+
+  /** The values of {@code epoch_unit}. */
+  public enum EpochUnit {
+    MILLIS,
+    MICROS,
+    NANOS
+  }
+
+  public static TextFormat of(Syntax syntax) {
+    return new TextFormat(syntax, null, null, null, null, null, null, null);
+  }
+}

@@ -1,0 +1,95 @@
+package dev.baleen.source;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.baleen.model.Texts;
+import dev.baleen.pipeline.FlowSpec;
+import dev.baleen.pipeline.Pipeline;
+import dev.baleen.pipeline.Plan;
+import dev.baleen.pipeline.SourceSpec;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** A pipeline's sources: its own, and one for each flow that has a {@code from}. */
+public final class Feeds implements AutoCloseable {
+
+  /**
+   * One source, and the flows that read it.
+   *
+   * @param name the same in every run, as state and baselines are stored under it
+   */
+  public record Member(String name, SourceSpec spec, Feed feed, List<FlowSpec> flows) {
+
+    /** The part of the plan that this source serves. */
+    public Plan share(Plan plan) {
+      return new Plan(
+          plan.name(),
+          plan.zone(),
+          plan.target(),
+          flows.stream().map(flow -> plan.flow(flow.id())).toList());
+    }
+
+    /** This source's part of what {@link Feeds#begin} returned. */
+    public String baseline(String baselines) {
+      return baselines
+          .lines()
+          .filter(line -> line.startsWith(name + " "))
+          .map(line -> line.substring(name.length() + 1))
+          .findFirst()
+          .orElse("");
+    }
+  }
+
+  private final List<Member> members = new ArrayList<>();
+
+  public Feeds(Pipeline pipeline) {
+    Feed main = Feed.of(pipeline.source(), pipeline.directory());
+    List<FlowSpec> usual = pipeline.flows().stream().filter(flow -> flow.from() == null).toList();
+    if (!usual.isEmpty()) {
+      members.add(
+          new Member(Texts.lower(pipeline.source().type().name()), pipeline.source(), main, usual));
+    }
+    for (FlowSpec flow : pipeline.flows()) {
+      SourceSpec own = flow.from();
+      if (own != null) {
+        members.add(
+            new Member(
+                Texts.lower(own.type().name()) + "-" + flow.id(),
+                own,
+                Feed.of(own, pipeline.directory()),
+                List.of(flow)));
+      }
+    }
+  }
+
+  public List<Member> members() {
+    return members;
+  }
+
+  public Feed of(int flow) {
+    return members.stream()
+        .filter(member -> member.flows().stream().anyMatch(spec -> spec.id() == flow))
+        .findFirst()
+        .orElseThrow()
+        .feed();
+  }
+
+  /** Gives each source a new beginning. */
+  public Feed.Start begin(Plan plan, String handle) {
+    List<Feed.Start> starts =
+        members.stream().map(member -> member.feed().begin(member.share(plan), handle)).toList();
+    return new Feed.Start(
+        starts.get(0).cursor(),
+        IntStream.range(0, starts.size())
+            .mapToObj(i -> members.get(i).name() + " " + starts.get(i).baseline())
+            .collect(joining("\n")),
+        starts.stream().mapToLong(Feed.Start::expectedEvents).sum());
+  }
+
+  @Override
+  public void close() {
+
+    members.forEach(member -> member.feed().close());
+  }
+}

@@ -1,0 +1,180 @@
+package dev.baleen.source.kafka;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.baleen.model.ErrorCode;
+import dev.baleen.model.Event;
+import dev.baleen.model.Problems;
+import dev.baleen.model.Table;
+import dev.baleen.model.Texts;
+import dev.baleen.pipeline.Flow;
+import dev.baleen.pipeline.FlowSpec;
+import dev.baleen.pipeline.Plan;
+import dev.baleen.pipeline.SourceSpec;
+import dev.baleen.source.Feed;
+import dev.baleen.source.SoleReaderSource;
+import dev.baleen.source.SoleSplit;
+import dev.baleen.source.SourceContext;
+import dev.baleen.source.text.FieldCheck;
+import java.time.Duration;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.flink.api.connector.source.Source;
+import org.apache.flink.api.connector.source.SourceReader;
+import org.apache.flink.api.connector.source.SourceReaderContext;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Kafka topics. They are read with Kafka's own consumer: Flink's connector does not tell how far it
+ * has come past offsets that hold no message, nor that a topic has been made anew.
+ */
+public final class KafkaFeed implements Feed {
+  private static final int CHECKED_MESSAGES = 1_000;
+  private static final Duration SAMPLE_PATIENCE = Duration.ofSeconds(15);
+
+  private final SourceSpec.Kafka spec;
+  private @Nullable Broker connection;
+
+  public KafkaFeed(SourceSpec.Kafka spec) {
+    this.spec = spec;
+  }
+
+  private Broker broker() {
+    if (connection == null) {
+      connection = new Broker(spec);
+    }
+    return connection;
+  }
+
+  @Override
+  public void checkServer(Problems problems) {
+    broker().topics();
+  }
+
+  @Override
+  public Optional<Table> describe(FlowSpec flow, Problems problems) {
+    Set<String> topics = broker().topics();
+    String topic = flow.source().value();
+    if (topics.contains(topic)) {
+      return Optional.of(Table.feed(flow.columns()));
+    }
+    problems.add(
+        ErrorCode.UNKNOWN_TABLE,
+        flow.source().place(),
+        "%s has no topic %s. %s"
+            .formatted(
+                spec,
+                Texts.show(topic),
+                topics.isEmpty()
+                    ? "Create it."
+                    : "Did you mean " + Texts.nearest(topic, topics) + "?"));
+    return Optional.empty();
+  }
+
+  @Override
+  public void check(Plan plan, String handle, boolean resuming, Problems problems) {
+    for (Flow flow : resuming ? List.<Flow>of() : plan.flows()) {
+      List<String> texts =
+          first(flow, CHECKED_MESSAGES).stream()
+              .map(ConsumerRecord::value)
+              .filter(Objects::nonNull)
+              .map(value -> new String(value, UTF_8))
+              .toList();
+      FieldCheck.warnOfAbsent(flow, spec.format(), texts, problems);
+    }
+  }
+
+  @Override
+  public List<Event> sample(Flow flow, ZoneId zone, int limit) {
+    Messages messages = new Messages(flow, spec.format(), zone);
+    return first(flow, limit).stream().flatMap(message -> messages.read(message).stream()).toList();
+  }
+
+  private List<ConsumerRecord<byte[], byte[]>> first(Flow flow, int limit) {
+    List<ConsumerRecord<byte[], byte[]>> messages = new ArrayList<>();
+    broker().consumer().unsubscribe();
+    TopicCursor cursor = new TopicCursor(broker(), List.of(start(flow.source())));
+    long deadline = System.nanoTime() + SAMPLE_PATIENCE.toNanos();
+    while (messages.size() < limit
+        && !cursor.hasReachedGoal()
+        && System.nanoTime() - deadline < 0) {
+      cursor.poll().forEach(messages::add);
+    }
+    return messages.subList(0, Math.min(limit, messages.size()));
+  }
+
+  private TopicOffsets start(String topic) {
+    return broker()
+        .start(topic)
+        .orElseThrow(() -> broker().gap("The topic " + topic + " has been deleted"));
+  }
+
+  @Override
+  public Start begin(Plan plan, String handle) {
+    List<TopicOffsets> topics =
+        plan.flows().stream().map(Flow::source).distinct().map(this::start).toList();
+    long expected = 0;
+    for (TopicOffsets topic : topics) {
+      List<TopicPartition> partitions =
+          topic.next().keySet().stream()
+              .map(partition -> new TopicPartition(topic.topic(), partition))
+              .toList();
+      expected +=
+          broker().call(() -> broker().consumer().endOffsets(partitions)).values().stream()
+              .mapToLong(Long::longValue)
+              .sum();
+      expected -= topic.next().values().stream().mapToLong(Long::longValue).sum();
+    }
+    return new Start("", new TopicOffsets.State(false, topics).toText(), expected);
+  }
+
+  /** The token is the offsets at which the flow's first load began. */
+  @Override
+  public boolean isStartGone(Flow flow, String token) {
+    TopicOffsets now = start(flow.source());
+    return TopicOffsets.State.parse(token).topics().stream()
+        .filter(then -> then.topic().equals(now.topic()))
+        .anyMatch(
+            then ->
+                !then.id().equals(now.id())
+                    || now.next().entrySet().stream()
+                        .anyMatch(
+                            first ->
+                                first.getValue() > then.next().getOrDefault(first.getKey(), 0L)));
+  }
+
+  @Override
+  public Source<Event, ?, ?> source(SourceContext context) {
+    return new TopicSource(spec, context);
+  }
+
+  @Override
+  public void close() {
+    if (connection != null) {
+      connection.close();
+    }
+  }
+
+  private static final class TopicSource extends SoleReaderSource {
+    private static final long serialVersionUID = 1L;
+
+    private final SourceSpec.Kafka spec;
+    private final SourceContext context;
+
+    TopicSource(SourceSpec.Kafka spec, SourceContext context) {
+      this.spec = spec;
+      this.context = context;
+    }
+
+    @Override
+    public SourceReader<Event, SoleSplit> createReader(SourceReaderContext unused) {
+      return new TopicReader(spec, context);
+    }
+  }
+}

@@ -1,0 +1,144 @@
+package dev.baleen.source.kafka;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.baleen.model.Event;
+import dev.baleen.model.Mark;
+import dev.baleen.model.Texts;
+import dev.baleen.pipeline.Flow;
+import dev.baleen.pipeline.SourceSpec;
+import dev.baleen.source.Failures;
+import dev.baleen.source.SoleSplit;
+import dev.baleen.source.SourceContext;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.apache.flink.api.connector.source.ReaderOutput;
+import org.apache.flink.api.connector.source.SourceReader;
+import org.apache.flink.core.io.InputStatus;
+import org.jspecify.annotations.Nullable;
+
+/** Reads all topics of a source's flows. The checkpoint holds the offsets. */
+final class TopicReader implements SourceReader<Event, SoleSplit> {
+  private static final long REFRESH_NANOS = Duration.ofSeconds(5).toNanos();
+  private static final int LONGEST_CURSOR = 500;
+
+  private final SourceSpec.Kafka spec;
+  private final SourceContext context;
+  private final Map<String, List<Messages>> flows = new HashMap<>();
+  private final List<Mark.Notice> notices = new ArrayList<>();
+  private final CompletableFuture<Void> available = new CompletableFuture<>();
+  private TopicOffsets.@Nullable State state;
+  private @Nullable Broker broker;
+  private @Nullable TopicCursor cursor;
+  private @Nullable Instant sourceTime;
+  private @Nullable Instant asOf;
+  private long refreshed = System.nanoTime();
+
+  TopicReader(SourceSpec.Kafka spec, SourceContext context) {
+    this.spec = spec;
+    this.context = context;
+    for (Flow flow : context.plan().flows()) {
+      flows
+          .computeIfAbsent(flow.source(), unused -> new ArrayList<>())
+          .add(new Messages(flow, spec.format(), context.plan().zone()));
+    }
+  }
+
+  @Override
+  public void addSplits(List<SoleSplit> splits) {
+    byte[] stored = splits.get(0).state();
+    state =
+        Failures.get(
+            () ->
+                stored.length == 0
+                    ? TopicOffsets.State.parse(context.baseline())
+                    : TopicOffsets.State.of(stored));
+    if (stored.length == 0) {
+      context
+          .plan()
+          .flows()
+          .forEach(flow -> notices.add(new Mark.FeedStart(flow.id(), context.baseline())));
+    }
+    available.complete(null);
+  }
+
+  @Override
+  public InputStatus pollNext(ReaderOutput<Event> output) {
+    TopicOffsets.State before = state;
+    if (before == null) {
+      return InputStatus.NOTHING_AVAILABLE;
+    }
+    Failures.run(() -> step(open(before), before.loaded(), output));
+    return InputStatus.MORE_AVAILABLE;
+  }
+
+  private TopicCursor open(TopicOffsets.State from) {
+    if (cursor == null) {
+      broker = new Broker(spec);
+      cursor = new TopicCursor(broker, from.topics());
+    }
+    return cursor;
+  }
+
+  private void step(TopicCursor topics, boolean loaded, ReaderOutput<Event> output) {
+    if (System.nanoTime() - refreshed > REFRESH_NANOS) {
+      topics.refresh();
+      refreshed = System.nanoTime();
+    }
+    for (var message : topics.poll()) {
+      flows
+          .getOrDefault(message.topic(), List.of())
+          .forEach(flow -> flow.read(message).forEach(output::collect));
+      sourceTime = message.timestamp() < 0 ? sourceTime : Instant.ofEpochMilli(message.timestamp());
+    }
+    boolean caughtUp = topics.hasReachedGoal();
+    asOf =
+        topics.isAtEnd()
+            ? Instant.now()
+            : asOf == null || (sourceTime != null && sourceTime.isAfter(asOf)) ? sourceTime : asOf;
+    state = new TopicOffsets.State(loaded || caughtUp, topics.offsets());
+    output.collect(
+        new Mark(
+            loaded || caughtUp ? Mark.Phase.STREAMING : Mark.Phase.LOADING,
+            Texts.shorten(
+                topics.offsets().stream().map(TopicOffsets::toString).collect(joining("; ")),
+                LONGEST_CURSOR),
+            sourceTime,
+            asOf,
+            false,
+            caughtUp ? context.run() : 0,
+            List.copyOf(notices)));
+    notices.clear();
+  }
+
+  @Override
+  public CompletableFuture<Void> isAvailable() {
+    return available;
+  }
+
+  /** Until the first mark has gone out with its notices, the state is that of a new reader. */
+  @Override
+  public List<SoleSplit> snapshotState(long checkpointId) {
+    return state == null
+        ? List.of()
+        : List.of(new SoleSplit(notices.isEmpty() ? state.toBytes() : new byte[0]));
+  }
+
+  @Override
+  public void start() {}
+
+  @Override
+  public void notifyNoMoreSplits() {}
+
+  @Override
+  public void close() {
+    if (broker != null) {
+      broker.close();
+    }
+  }
+}

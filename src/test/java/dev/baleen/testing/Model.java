@@ -1,0 +1,124 @@
+package dev.baleen.testing;
+
+import static java.util.stream.Collectors.joining;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Random;
+import java.util.TreeMap;
+
+/**
+ * The reference for all merge rules: sort a key's events, then read them in order. It shares no
+ * code with the product. A row is {@code key|tracked|untracked}, and for SCD2 {@code |from|to}
+ * after that.
+ */
+public final class Model {
+
+  /** What a feed is stored as. */
+  public enum Mode {
+    SCD1,
+    PARTIAL,
+    SCD2
+  }
+
+  /** The op is U, D or T. */
+  public record Item(int key, int sequence, int line, String op, String tracked, String untracked) {
+    public String json() {
+      return "{\"id\": %s, \"seq\": %s, \"op\": \"%s\", \"a\": %s, \"b\": %s}"
+          .formatted(op.equals("T") ? null : key, sequence, op, quote(tracked), quote(untracked));
+    }
+
+    private static String quote(String text) {
+      return text == null ? "null" : '"' + text + '"';
+    }
+  }
+
+  private Model() {}
+
+  /** A feed with no two events for one key and sequence, unless ties are wanted. */
+  public static List<Item> feed(Random random, int size, int keys, boolean ties) {
+    List<String> values = Arrays.asList("x", "x", "y", null);
+    Map<Object, Item> items = new LinkedHashMap<>();
+    for (int line = 0; line < size; line++) {
+      int dice = random.nextInt(size + 10);
+      Item item =
+          new Item(
+              random.nextInt(keys),
+              random.nextInt(2 * size / keys + 4) - 3,
+              line,
+              dice < 2 ? "T" : random.nextInt(6) == 0 ? "D" : "U",
+              values.get(random.nextInt(4)),
+              values.get(random.nextInt(4)));
+      items.put(ties ? line : List.of(item.key(), item.sequence()), item);
+    }
+    return new ArrayList<>(items.values());
+  }
+
+  public static List<Item> shuffledWithRepeats(List<Item> feed, Random random) {
+    List<Item> arrivals = new ArrayList<>(feed);
+    feed.stream().filter(unused -> random.nextInt(3) == 0).forEach(arrivals::add);
+    Collections.shuffle(arrivals, random);
+    return arrivals;
+  }
+
+  public static List<String> table(Mode mode, List<Item> feed) {
+    List<String> rows = new ArrayList<>();
+    for (int key : feed.stream().map(Item::key).distinct().toList()) {
+      // A truncate comes before the events with its sequence. Of a tie, the later line counts.
+      Map<Integer, Item> ordered = new TreeMap<>();
+      feed.stream()
+          .filter(item -> item.key() == key || item.op().equals("T"))
+          .sorted(Comparator.comparingInt(Item::line))
+          .forEachOrdered(
+              item -> ordered.put(2 * item.sequence() + (item.op().equals("T") ? 0 : 1), item));
+      rows.addAll(
+          mode == Mode.SCD2
+              ? history(key, ordered.values())
+              : last(key, ordered.values(), mode == Mode.PARTIAL));
+    }
+    return rows;
+  }
+
+  private static List<String> last(int key, Collection<Item> events, boolean partial) {
+    boolean exists = false;
+    String tracked = null;
+    String untracked = null;
+    for (Item event : events) {
+      exists = event.op().equals("U");
+      tracked = !exists ? null : partial && event.tracked() == null ? tracked : event.tracked();
+      untracked = exists ? event.untracked() : null;
+    }
+    return exists ? List.of(row(key, tracked, untracked)) : List.of();
+  }
+
+  private static List<String> history(int key, Collection<Item> events) {
+    List<String> rows = new ArrayList<>();
+    Item last = null;
+    int from = 0;
+    for (Item event : events) {
+      boolean upsert = event.op().equals("U");
+      if (last == null || !upsert || !Objects.equals(last.tracked(), event.tracked())) {
+        if (last != null) {
+          rows.add(row(key, last.tracked(), last.untracked(), from, event.sequence()));
+        }
+        from = event.sequence();
+      }
+      last = upsert ? event : null;
+    }
+    if (last != null) {
+      rows.add(row(key, last.tracked(), last.untracked(), from, null));
+    }
+    return rows;
+  }
+
+  public static String row(Object... values) {
+    return Arrays.stream(values).map(value -> Objects.toString(value, "\\N")).collect(joining("|"));
+  }
+}
