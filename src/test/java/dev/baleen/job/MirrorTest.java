@@ -211,19 +211,7 @@ class MirrorTest {
 
     box.source.execute(
         "INSERT INTO other SELECT generate_series(1, 10000); UPDATE other SET id = 0");
-    String end = box.source.text("SELECT pg_current_wal_lsn()");
-
-    box.until(
-        job,
-        () ->
-            box.source
-                .text(
-                    "SELECT confirmed_flush_lsn >= '"
-                        + end
-                        + "' FROM pg_replication_slots WHERE slot_name = '"
-                        + box.slot()
-                        + "'")
-                .equals("t"));
+    box.untilSlotHasCaughtUp(job);
     assertThat(box.version()).isZero();
     assertThat(box.source.rows("SELECT tablename FROM pg_publication_tables")).containsExactly("t");
   }

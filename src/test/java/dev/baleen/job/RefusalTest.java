@@ -132,18 +132,7 @@ class RefusalTest {
     LocalJob job = box.follow();
     Path savepoint = job.savepoint(box.folder.resolve("savepoints"));
     box.source.execute("CREATE TABLE other AS SELECT generate_series(1, 1000)");
-    String end = box.source.text("SELECT pg_current_wal_lsn()");
-    box.until(
-        job,
-        () ->
-            box.source
-                .text(
-                    "SELECT confirmed_flush_lsn >= '"
-                        + end
-                        + "' FROM pg_replication_slots WHERE slot_name = '"
-                        + box.slot()
-                        + "'")
-                .equals("t"));
+    box.untilSlotHasCaughtUp(job);
     job.close();
 
     box.source.execute("INSERT INTO t VALUES (2, 'b')");

@@ -117,6 +117,9 @@ class FormatsTest {
         Arguments.of(
             "semicolons and titles", ("sep=;\nCustomers, 5\" list\n\n" + german).getBytes(UTF_8)),
         Arguments.of(
+            "blanks after the delimiters",
+            german.replace(";", "; ").replace("; \n", "\n").getBytes(UTF_8)),
+        Arguments.of(
             "header twice",
             CLEAN.replace("\n2,", "\n\nid,full_name,amount,day\n2,").getBytes(UTF_8)),
         Arguments.of(

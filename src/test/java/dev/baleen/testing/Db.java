@@ -15,7 +15,14 @@ public final class Db implements AutoCloseable {
   private final String name;
   private Connection connection;
 
+  private final int port;
+
   Db(String name) {
+    this(Server.port(), name);
+  }
+
+  public Db(int port, String name) {
+    this.port = port;
     this.name = name;
   }
 
@@ -24,12 +31,12 @@ public final class Db implements AutoCloseable {
   }
 
   public String url() {
-    return "jdbc:postgresql://localhost:" + Server.port() + "/" + name;
+    return "jdbc:postgresql://localhost:" + port + "/" + name;
   }
 
   /** Another session of the same database. */
   public Db session() {
-    return new Db(name);
+    return new Db(port, name);
   }
 
   public Connection connection() throws SQLException {

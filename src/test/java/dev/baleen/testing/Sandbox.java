@@ -225,6 +225,14 @@ public final class Sandbox implements BeforeEachCallback, AfterEachCallback {
                 .equals("t"));
   }
 
+  public void untilSlotHasCaughtUp(LocalJob job) {
+    String end = source.text("SELECT pg_current_wal_lsn()");
+    String confirmed =
+        "SELECT confirmed_flush_lsn >= '%s' FROM pg_replication_slots WHERE slot_name = '%s'"
+            .formatted(end, slot());
+    until(job, () -> source.text(confirmed).equals("t"));
+  }
+
   /** Waits until the job has stopped, and returns why. */
   public String failure(LocalJob job) {
     AtomicReference<String> message = new AtomicReference<>();

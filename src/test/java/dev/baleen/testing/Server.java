@@ -13,7 +13,8 @@ public final class Server {
 
   private Server() {}
 
-  private static EmbeddedPostgres start() {
+  /** A server of its own, for a test that changes what all sessions share. */
+  public static EmbeddedPostgres start() {
     try {
       return EmbeddedPostgres.builder()
           .setServerConfig("wal_level", "logical")

@@ -73,7 +73,7 @@ final class CsvEvents implements EventParser {
 
   private static Optional<List<Field>> fields(CsvLayout layout, String text)
       throws BadValueException {
-    List<Field> fields = CsvFields.split(text, layout.delimiter());
+    List<Field> fields = layout.split(text);
     if (layout.isFiller(fields)) {
       return Optional.empty();
     }

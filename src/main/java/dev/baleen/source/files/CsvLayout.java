@@ -17,8 +17,9 @@ import java.util.stream.IntStream;
  *
  * @param line the header's; the lines before it are titles
  * @param header the names as they are written, without empty ones at the end
+ * @param spaced whether a blank follows each delimiter, as people type it
  */
-record CsvLayout(char delimiter, long line, List<String> header) {
+record CsvLayout(char delimiter, long line, List<String> header, boolean spaced) {
   static final int MAX_TITLE_LINES = 50;
 
   private static final List<Character> DELIMITERS = List.of(',', ';', '\t', '|');
@@ -34,7 +35,10 @@ record CsvLayout(char delimiter, long line, List<String> header) {
             format.delimiter() == null ? DELIMITERS : List.of(format.delimiter())) {
           List<String> names = names(line.text(), delimiter);
           if (!names.isEmpty()) {
-            candidates.add(new CsvLayout(delimiter, line.line(), names));
+            String text = line.text().stripTrailing();
+            boolean spaced =
+                names.size() > 1 && text.replace(delimiter + " ", "").indexOf(delimiter) < 0;
+            candidates.add(new CsvLayout(delimiter, line.line(), names, spaced));
           }
         }
       }
@@ -124,6 +128,17 @@ record CsvLayout(char delimiter, long line, List<String> header) {
   private static String loose(String name) {
     return Texts.lower(java.text.Normalizer.normalize(name, java.text.Normalizer.Form.NFC))
         .replaceAll("[\\s_-]", "");
+  }
+
+  List<Field> split(String record) throws BadValueException {
+    List<Field> fields = CsvFields.split(record, delimiter);
+    for (int i = 1; spaced && i < fields.size(); i++) {
+      Field field = fields.get(i);
+      if (!field.quoted() && field.text().startsWith(" ")) {
+        fields.set(i, new Field(field.text().substring(1), false));
+      }
+    }
+    return fields;
   }
 
   /** Whether a record holds no event: an empty row, or the header once more. */
