@@ -28,7 +28,8 @@ class ArchitectureTest {
     "database, model, org.postgresql",
     "source, model pipeline database, org.apache io.debezium com.fasterxml org.slf4j",
     "target, model pipeline database, ''",
-    "job, model merge pipeline database source target, org.apache.flink org.slf4j",
+    "audit, model pipeline database target, ''",
+    "job, model merge pipeline database source target audit, org.apache.flink org.slf4j",
   })
   void packageUsesOnlyWhatItMay(String name, String own, String libraries) {
     String[] allowed =

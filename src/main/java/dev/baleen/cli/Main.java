@@ -26,6 +26,7 @@ import picocli.CommandLine.ScopeType;
       StatusCommand.class,
       HistoryCommand.class,
       RejectsCommand.class,
+      VerifyCommand.class,
       DropCommand.class
     })
 public final class Main {

@@ -47,7 +47,8 @@ final class RehearseCommand extends PipelineCommand {
       throw new BaleenException(
           ErrorCode.USAGE, "--sample", "This is " + sample + ". Give a number from 1 up.");
     }
-    List<Rehearsal> rehearsals = Rehearsal.of(pipeline, sample);
+    List<Rehearsal> rehearsals =
+        Rehearsal.of(pipeline, sample, warning -> terminal.say(warning.toString()));
     try (Rows rows = output.open(terminal, pipeline.zone(), COLUMNS)) {
       for (Rehearsal rehearsal : rehearsals) {
         List<Object> cells =

@@ -27,6 +27,8 @@ public interface Dialect {
 
   BatchLoader batchLoader(Database database, String pipeline);
 
+  Checksums checksums(Database database, Checksums.Side side);
+
   /** An expression for the time of day, which goes on during a transaction. */
   String now();
 }

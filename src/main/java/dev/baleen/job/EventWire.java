@@ -168,6 +168,7 @@ final class EventWire {
   static void writeMerged(DataOutput out, Merged merged) throws IOException {
     out.writeInt(merged.flow());
     writeCounts(out, merged.counts());
+    out.writeBoolean(merged.late());
     Wire.writeList(out, merged.writes(), EventWire::writeChange);
     Wire.writeNullable(out, merged.reject(), EventWire::writeRejectRow);
     Wire.writeNullable(out, merged.warning(), Wire::writeText);
@@ -177,6 +178,7 @@ final class EventWire {
     return new Merged(
         in.readInt(),
         readCounts(in),
+        in.readBoolean(),
         Wire.readList(in, EventWire::readChange),
         Wire.readNullable(in, EventWire::readRejectRow),
         Wire.readNullable(in, Wire::readText));

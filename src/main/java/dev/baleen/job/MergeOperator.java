@@ -130,7 +130,9 @@ final class MergeOperator extends AbstractStreamOperator<Merged>
   public void processElement(StreamRecord<Event> record) throws Exception {
     if (record.getValue() instanceof Reject reject) {
       Flow flow = route(reject.flow()).flow();
-      emit(new Merged(flow.id(), Counts.REJECTED, List.of(), Rejects.badEvent(flow, reject), null));
+      emit(
+          new Merged(
+              flow.id(), Counts.REJECTED, false, List.of(), Rejects.badEvent(flow, reject), null));
     } else if (record.getValue() instanceof Change change) {
       if (change.operation().concernsAllKeys()) {
         mergeWithAllKeys(route(change.flow()), change);
@@ -153,6 +155,7 @@ final class MergeOperator extends AbstractStreamOperator<Merged>
         new Merged(
             change.flow(),
             conflict == null ? counts : counts.plus(Counts.CONFLICT),
+            outcome.late(),
             outcome.writes(),
             conflict,
             route.future().check(change)));
@@ -191,6 +194,7 @@ final class MergeOperator extends AbstractStreamOperator<Merged>
           new Merged(
               change.flow(),
               acts ? Counts.APPLIED : stale ? Counts.STALE : Counts.UNCHANGED,
+              false,
               List.of(),
               null,
               route.future().check(change)));
@@ -210,7 +214,7 @@ final class MergeOperator extends AbstractStreamOperator<Merged>
     setCurrentKey(change.key());
     List<Change> writes = route.rule().merge(memory, change).writes();
     if (!writes.isEmpty()) {
-      emit(new Merged(change.flow(), Counts.NONE, writes, null, null));
+      emit(new Merged(change.flow(), Counts.NONE, false, writes, null, null));
     }
   }
 

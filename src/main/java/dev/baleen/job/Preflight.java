@@ -91,6 +91,26 @@ public final class Preflight {
     return flows;
   }
 
+  /** The sound flows, each of which must have its table. */
+  List<Flow> bindToExistingTargets() {
+    List<Flow> flows = new ArrayList<>();
+    attempt(
+        () -> {
+          try (Database target = Database.open(pipeline.target(), "check")) {
+            flows.addAll(bind(target));
+            flows.stream()
+                .filter(flow -> target.catalog().columns(flow.target().name()).isEmpty())
+                .forEach(
+                    flow ->
+                        problems.add(
+                            ErrorCode.UNKNOWN_TABLE,
+                            flow.place(),
+                            flow.target().name() + " does not exist yet. Run the pipeline first."));
+          }
+        });
+    return flows;
+  }
+
   private List<Flow> bind(@Nullable Database target) {
     List<Flow> flows = new ArrayList<>();
     for (FlowSpec spec : pipeline.flows()) {

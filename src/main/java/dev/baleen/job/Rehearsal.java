@@ -20,6 +20,7 @@ import dev.baleen.model.Texts;
 import dev.baleen.pipeline.Flow;
 import dev.baleen.pipeline.Pipeline;
 import dev.baleen.pipeline.Plan;
+import dev.baleen.pipeline.SourceSpec;
 import dev.baleen.source.Feeds;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -34,6 +35,7 @@ import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
@@ -57,17 +59,21 @@ public record Rehearsal(
   private static final int EXAMPLES = 3;
 
   /** One for each flow. Flows that share a target are merged together. */
-  public static List<Rehearsal> of(Pipeline pipeline, int sampleSize) {
+  public static List<Rehearsal> of(Pipeline pipeline, int sampleSize, Consumer<Problem> warnings) {
     Problems problems = new Problems();
     try (Feeds feeds = new Feeds(pipeline)) {
       List<Flow> flows = new Preflight(pipeline, feeds, problems).bindToSources();
       problems.throwIfErrors();
+      Plan plan = new Plan(pipeline.name(), pipeline.zone(), pipeline.target(), flows);
+      feeds.members().stream()
+          .filter(member -> !(member.spec() instanceof SourceSpec.Log))
+          .forEach(member -> member.feed().check(member.share(plan), "", false, problems));
+      problems.warnings().forEach(warnings);
       Map<Flow, List<Event>> samples = new LinkedHashMap<>();
       flows.forEach(
           flow ->
               samples.put(
                   flow, feeds.of(flow.id()).sample(flow.tolerant(), pipeline.zone(), sampleSize)));
-      Plan plan = new Plan(pipeline.name(), pipeline.zone(), pipeline.target(), flows);
       return plan.targets().stream()
           .flatMap(target -> new Stage(plan, target, samples).rehearse().stream())
           .toList();
@@ -109,7 +115,13 @@ public record Rehearsal(
         List<Reject> rejects = only(Reject.class, flow);
         Problems found = new Problems();
         long conflicts = reportTies(flow, unstable, found);
-        new SampleChecks(flow, own, rejects, found).run();
+        new SampleChecks(
+                flow,
+                own.stream().filter(change -> change.row().width() > 0).toList(),
+                rejects,
+                plan.flowsInto(target).size() > 1,
+                found)
+            .run();
         rehearsals.add(
             new Rehearsal(
                 flow,
@@ -200,6 +212,9 @@ public record Rehearsal(
                           rival.position(),
                           change.position()));
         }
+      }
+      if (!target.keeping().nullsIgnored().isEmpty()) {
+        superseded.clear(); // Partial updates that set different columns may share a sequence.
       }
       int ties = deciding.size() + superseded.size();
       if (ties > 0) {

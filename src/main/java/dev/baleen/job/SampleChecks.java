@@ -8,20 +8,25 @@ import dev.baleen.model.ColumnType.Kind;
 import dev.baleen.model.ErrorCode;
 import dev.baleen.model.Problems;
 import dev.baleen.model.Reject;
+import dev.baleen.model.Row;
 import dev.baleen.model.Texts;
 import dev.baleen.pipeline.Condition;
 import dev.baleen.pipeline.Flow;
 import java.math.BigDecimal;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -44,9 +49,13 @@ final class SampleChecks {
   private final Flow flow;
   private final List<Change> changes;
   private final List<Reject> rejects;
+  private final boolean shared;
   private final Problems found;
 
-  SampleChecks(Flow flow, List<Change> changes, List<Reject> rejects, Problems found) {
+  /** Beside other flows into its target, one may rightly hold nothing but deletes. */
+  SampleChecks(
+      Flow flow, List<Change> changes, List<Reject> rejects, boolean shared, Problems found) {
+    this.shared = shared;
     this.flow = flow;
     this.changes = changes;
     this.rejects = rejects;
@@ -88,7 +97,7 @@ final class SampleChecks {
     found.add(
         ErrorCode.BAD_SAMPLE,
         flow.place(),
-        "%s events are bad. %s For example: %s. Correct the feed or the declaration, or set on_bad_event: quarantine."
+        "%s events are bad. %s For example: %s. Correct the feed or the declaration."
             .formatted(
                 Texts.count(alike.size()),
                 alike.get(0).reason(),
@@ -102,9 +111,13 @@ final class SampleChecks {
     NavigableMap<String, Change> byText = new TreeMap<>();
     changes.forEach(
         change -> byText.putIfAbsent(requireNonNull(change.row().text(column)), change));
-    Set<String> values = byText.keySet();
-    boolean numbers = values.stream().allMatch(value -> NUMBER.matcher(value.strip()).matches());
-    if (!numbers && !values.stream().allMatch(value -> DATE.matcher(value.strip()).matches())) {
+    Set<String> values = Set.copyOf(byText.keySet());
+    // A stray value must not hide what the rest of the column holds.
+    boolean numbers =
+        2 * values.stream().filter(value -> NUMBER.matcher(value.strip()).matches()).count()
+            > values.size();
+    byText.keySet().removeIf(value -> !(numbers ? NUMBER : DATE).matcher(value.strip()).matches());
+    if (2 * byText.size() <= values.size()) {
       return;
     }
     // With one shape and room to grow, as in 000123 or in ISO 8601 with one offset, text sorts
@@ -188,7 +201,14 @@ final class SampleChecks {
                 .collect(joining("; "))
             + ". Example keys: "
             + changes.stream().limit(EXAMPLES).map(this::keyOf).distinct().collect(joining(", "));
-    if (matches == changes.size()) {
+    Optional<Change> nearMiss =
+        changes.stream()
+            .filter(
+                change ->
+                    rule.test(change.row()) != Condition.Truth.TRUE
+                        && matchesIfTidied(rule, change.row()))
+            .findFirst();
+    if (matches == changes.size() && !shared) {
       found.add(
           ErrorCode.RULE_ALWAYS_MATCHES,
           flow.place(),
@@ -196,6 +216,16 @@ final class SampleChecks {
               + " is TRUE for every event, so the table would stay empty: "
               + shown
               + ". Correct the rule.");
+    } else if (nearMiss.isPresent() && (matches > 0 || !expectsMatches)) {
+      found.add(
+          ErrorCode.RULE_NEVER_MATCHES,
+          flow.place(),
+          option
+              + " misses the event at "
+              + nearMiss.get().position()
+              + " by its letter case or its blanks: "
+              + shown
+              + ". Use lower and trim in the rule.");
     } else if (matches == 0 && expectsMatches) {
       if (values.entrySet().stream()
           .anyMatch(column -> isSuspect(column.getKey(), column.getValue()))) {
@@ -213,6 +243,28 @@ final class SampleChecks {
             "The sample of " + flow.source() + " has no delete, so " + option + " is untested.");
       }
     }
+  }
+
+  private boolean matchesIfTidied(Condition rule, Row row) {
+    Set<Integer> texts =
+        rule.columns()
+            .filter(
+                column ->
+                    flow.inputs().get(column).type().kind() == Kind.TEXT && row.isPresent(column))
+            .collect(Collectors.toSet());
+    return Stream.<UnaryOperator<String>>of(
+            text -> text, Texts::lower, text -> text.toUpperCase(Locale.ROOT))
+        .map(
+            fold ->
+                Row.of(
+                    IntStream.range(0, row.width())
+                        .mapToObj(
+                            column ->
+                                texts.contains(column)
+                                    ? fold.apply(requireNonNull(row.text(column)).strip())
+                                    : row.text(column))
+                        .toArray(String[]::new)))
+        .anyMatch(tidied -> rule.test(tidied) == Condition.Truth.TRUE);
   }
 
   private boolean isSuspect(int column, List<String> values) {

@@ -4,7 +4,6 @@ import dev.baleen.model.BaleenException;
 import dev.baleen.model.ErrorCode;
 import dev.baleen.pipeline.Located;
 import dev.baleen.pipeline.Pipeline;
-import dev.baleen.target.Registry;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -103,7 +102,10 @@ public final class StateDirectory implements Launch.States {
               runs().resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
       if (!tryLock(channel)) {
         channel.close();
-        throw Registry.alreadyRunning(pipeline);
+        throw new BaleenException(
+            ErrorCode.ALREADY_RUNNING,
+            pipeline,
+            "Another run of this pipeline is using " + root + ". End that process first.");
       }
       FileUtils.deleteDirectory(scratch().toFile());
       Files.createDirectories(scratch());

@@ -54,6 +54,7 @@ final class StateWire {
     Wire.writeById(out, receipt.counts(), EventWire::writeCounts);
     Wire.writeById(out, receipt.tables(), StateWire::writeRows);
     Wire.writeNumber(out, receipt.rejects());
+    Wire.writeById(out, receipt.late(), Wire::writeNumber);
     Wire.writeById(out, receipt.warnings(), Wire::writeText);
   }
 
@@ -63,6 +64,7 @@ final class StateWire {
         Wire.readById(in, EventWire::readCounts),
         Wire.readById(in, StateWire::readRows),
         Wire.readNumber(in),
+        Wire.readById(in, Wire::readNumber),
         Wire.readById(in, Wire::readText));
   }
 

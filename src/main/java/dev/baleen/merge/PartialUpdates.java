@@ -46,8 +46,10 @@ final class PartialUpdates implements Rule {
     boolean truncate = change.operation() == Operation.TRUNCATE;
     // A truncate comes before the events that share its sequence.
     Stamp stamp = truncate ? new Stamp(change.sequence(), Position.ADOPTED) : Stamp.of(change);
-    if (truncations.blocks(change.sequence())
-        || (known == null && (truncate || change.row().hasKept()))) {
+    if (truncations.blocks(change.sequence())) {
+      return Scd1.blocked(target, known != null, change);
+    }
+    if (known == null && (truncate || change.row().hasKept())) {
       return Outcome.STALE;
     }
     Newest incoming =

@@ -34,10 +34,10 @@ final class Scd1 implements Rule {
       cell.set(null);
       return Outcome.of(List.of(change), null);
     }
-    if (truncations.blocks(change.sequence())) {
-      return Outcome.STALE;
-    }
     Newest known = cell.get();
+    if (truncations.blocks(change.sequence())) {
+      return blocked(target, known != null, change);
+    }
     if (change.operation() == Operation.TRUNCATE) {
       return truncate(cell, known, change);
     }
@@ -73,6 +73,16 @@ final class Scd1 implements Rule {
     return known.content() == null
         ? Outcome.UNCHANGED
         : Outcome.of(List.of(deletion(target, truncate)), null);
+  }
+
+  /**
+   * After a resync the target can have a row that fresh state does not know, and the truncate
+   * missed.
+   */
+  static Outcome blocked(Target target, boolean known, Change change) {
+    return known || change.operation().concernsAllKeys()
+        ? Outcome.STALE
+        : new Outcome(Verdict.STALE, List.of(deletion(target, change)), null);
   }
 
   /** Deletes the row of the change's key, whatever its own row holds. */

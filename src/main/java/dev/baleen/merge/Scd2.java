@@ -45,6 +45,7 @@ final class Scd2 implements Rule {
   public Outcome merge(Memory memory, Change change) {
     Edit edit = new Edit(new Timeline(memory));
     Position rival = null;
+    boolean late = false;
     if (change.sequence().isNone()) {
       edit.removeKey(change);
     } else if (change.operation() == Operation.TRUNCATE) {
@@ -54,6 +55,7 @@ final class Scd2 implements Rule {
       Row values = change.operation().deletes() ? null : rows.stored(change.row());
       edit.startAfreshIfRemoved(slot);
       Entry tied = edit.timeline.get(slot);
+      late = tied == null && edit.timeline.after(slot) != null;
       if (tied != null && !tied.position().equals(Position.ADOPTED)) {
         rival = rows.sameContent(tied.row(), values) ? null : tied.position();
         if (change.position().isBefore(tied.position())) {
@@ -66,7 +68,7 @@ final class Scd2 implements Rule {
           .ifPresent(next -> edit.truncate(next.sequence(), next.values(), change.position()));
     }
     edit.timeline.flush();
-    return Outcome.of(rows.writes(change, edit.before, edit.after), rival);
+    return Outcome.of(rows.writes(change, edit.before, edit.after), rival).late(late);
   }
 
   /** The row becomes an event at its start and a delete at its end, which real events replace. */

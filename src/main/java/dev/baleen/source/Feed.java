@@ -69,6 +69,12 @@ public interface Feed extends AutoCloseable {
     return Optional.empty();
   }
 
+  /** Tells whether a cursor covers all that the source has committed by now. */
+  default java.util.function.Predicate<String> goal() {
+    throw new UnsupportedOperationException(
+        "Only a database has a present that a cursor can be compared with");
+  }
+
   /** Removes what the pipeline keeps in the source. Returns what it had to leave. */
   default Optional<String> drop(String handle) {
     return Optional.empty();

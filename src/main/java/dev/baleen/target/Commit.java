@@ -75,9 +75,7 @@ final class Commit {
     moveRejects();
     Map<Integer, Counts> counts = counts();
     journal.totals(plan, counts, rows, notices);
-    Map<Integer, String> warnings = new HashMap<>();
-    receipts.forEach(receipt -> warnings.putAll(receipt.warnings()));
-    journal.health(counts, warnings, endsLoad);
+    journal.health(receipts, endsLoad);
     List<Pending> naming = working.isEmpty() ? due : working;
     String id = naming.get(naming.size() - 1).id();
     journal.commit(

@@ -32,6 +32,7 @@ public final class Fitness {
     if (resuming) {
       checkDeclarations();
     }
+    checkShapes();
     for (Flow flow : plan.flows()) {
       Target target = flow.target();
       Optional<Bookkeeping.TargetRow> known = books.target(target.id());
@@ -79,6 +80,37 @@ public final class Fitness {
     }
   }
 
+  /**
+   * Rows that were made under other keys, or another notion of validity, cannot be brought in line.
+   */
+  private void checkShapes() {
+    for (Bookkeeping.FlowRow old : books.flows()) {
+      plan.flows().stream()
+          .filter(flow -> flow.id() == old.id() && misfits(old, flow))
+          .forEach(
+              flow ->
+                  problems.add(
+                      ErrorCode.DECLARATION_CHANGED,
+                      flow.place(),
+                      "The flow to %s %s, so the table's rows no longer fit. Change it back; or name a new target, or drop this one, and run with --resync."
+                          .formatted(
+                              old.target(), difference(old.declaration(), flow.declaration()))));
+    }
+  }
+
+  private boolean misfits(Bookkeeping.FlowRow old, Flow flow) {
+    String shaping =
+        flow.target().keepsHistory()
+            ? "(keys|stored_as_scd_type|sequence_by): .*"
+            : "(keys|stored_as_scd_type): .*";
+    return flow.declaration()
+            .lines()
+            .filter(line -> line.matches(shaping))
+            .anyMatch(line -> old.declaration().lines().noneMatch(line::equals))
+        && exists(flow.target())
+        && catalog.hasRows(flow.target().name());
+  }
+
   private void checkDeclarations() {
     Map<Integer, Bookkeeping.FlowRow> before = new HashMap<>();
     books.flows().forEach(flow -> before.put(flow.id(), flow));
@@ -88,7 +120,7 @@ public final class Fitness {
         changed(
             flow.place(),
             "The flow from " + flow.source() + " to " + flow.target().name() + " is new");
-      } else if (!old.declaration().equals(flow.declaration())) {
+      } else if (!old.declaration().equals(flow.declaration()) && !misfits(old, flow)) {
         changed(
             flow.place(),
             "The flow to "

@@ -1,6 +1,5 @@
 package dev.baleen.target;
 
-import dev.baleen.model.Counts;
 import dev.baleen.model.Texts;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,16 +19,13 @@ public record FlowHealth(long recentRead, long recentStale, @Nullable String fut
   private static final int FEWEST_EVENTS = 10;
 
   /** What a load has dropped is forgotten at its end, unless that was nearly everything. */
-  FlowHealth after(Counts counts, @Nullable String warning, boolean endsLoad) {
-    long kept = Math.min(recentRead, Math.max(0, WINDOW - counts.read()));
+  FlowHealth after(long read, long stale, @Nullable String warning, boolean endsLoad) {
+    long kept = Math.min(recentRead, Math.max(0, WINDOW - read));
     long keptStale = recentRead == 0 ? 0 : Math.round((double) recentStale * kept / recentRead);
     FlowHealth next =
-        counts.read() == 0
+        read == 0
             ? this
-            : new FlowHealth(
-                kept + counts.read(),
-                keptStale + counts.stale(),
-                warning == null ? future : warning);
+            : new FlowHealth(kept + read, keptStale + stale, warning == null ? future : warning);
     return endsLoad && !next.isMostlyStale(true) ? new FlowHealth(0, 0, next.future) : next;
   }
 
@@ -42,9 +38,9 @@ public record FlowHealth(long recentRead, long recentStale, @Nullable String fut
     List<String> warnings = new ArrayList<>();
     if (isMostlyStale(loading)) {
       warnings.add(
-          ("Most events are stale: %s of the last %s were older than what the target has, and were"
-               + " dropped. Unless old events are being replayed, check that sequence_by still has"
-               + " the same unit and meaning.")
+          ("Most events are stale: %s of the last %s were older than what the target has. Unless"
+                  + " old events are being replayed, check that sequence_by still has the same unit"
+                  + " and meaning.")
               .formatted(Texts.count(recentStale), Texts.count(recentRead)));
     }
     if (future != null) {

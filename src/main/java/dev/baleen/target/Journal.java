@@ -152,12 +152,19 @@ final class Journal {
   }
 
   /** Keeps the signs of a wrong declaration, for the warnings. */
-  void health(Map<Integer, Counts> counts, Map<Integer, String> warnings, boolean endsLoad) {
+  void health(List<Receipt> receipts, boolean endsLoad) {
     for (Bookkeeping.FlowRow flow : new Bookkeeping(database, pipeline).flows()) {
-      FlowHealth health =
-          flow.health()
-              .after(
-                  counts.getOrDefault(flow.id(), Counts.NONE), warnings.get(flow.id()), endsLoad);
+      long read = 0;
+      long older = 0;
+      String warning = null;
+      for (Receipt receipt : receipts) {
+        Counts counts = receipt.counts().getOrDefault(flow.id(), Counts.NONE);
+        read += counts.read();
+        older += counts.stale() + receipt.late().getOrDefault(flow.id(), 0L);
+        warning =
+            receipt.warnings().containsKey(flow.id()) ? receipt.warnings().get(flow.id()) : warning;
+      }
+      FlowHealth health = flow.health().after(read, older, warning, endsLoad);
       if (!health.equals(flow.health())) {
         database.execute(
             "UPDATE baleen.flows SET recent_read = ?, recent_stale = ?, future_warning = ? WHERE"

@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What the merge hands to the writer for one event.
  *
+ * @param late whether it went into history behind a newer event
  * @param writes the rows to upsert or delete in the target
  * @param reject the event's row in {@code baleen.rejects}, if it is bad or in conflict
  * @param warning what the user should know about the event
@@ -16,6 +17,7 @@ import org.jspecify.annotations.Nullable;
 public record Merged(
     int flow,
     Counts counts,
+    boolean late,
     List<Change> writes,
     @Nullable RejectRow reject,
     @Nullable String warning) {}

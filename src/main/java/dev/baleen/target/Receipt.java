@@ -11,6 +11,7 @@ import java.util.Set;
  * @param counts by flow id
  * @param tables by target id
  * @param rejects how many bad events and conflicts it holds
+ * @param late by flow id, how many events went into history behind newer ones
  * @param warnings by flow id
  */
 public record Receipt(
@@ -18,6 +19,7 @@ public record Receipt(
     Map<Integer, Counts> counts,
     Map<Integer, Receipt.Rows> tables,
     long rejects,
+    Map<Integer, Long> late,
     Map<Integer, String> warnings) {
 
   /** A batch's rows for one table, and the columns that some of them lack. */

@@ -40,6 +40,7 @@ public final class Stager {
   private final Map<Integer, Counts> counts = new HashMap<>();
   private final Map<Integer, Tally> tables = new HashMap<>();
   private final Map<Integer, String> warnings = new HashMap<>();
+  private final Map<Integer, Long> late = new HashMap<>();
   private final Map<Integer, Boolean> alone;
   private Batch batch;
   private long ordinal;
@@ -58,6 +59,9 @@ public final class Stager {
 
   public void add(Merged merged) {
     counts.merge(merged.flow(), merged.counts(), Counts::plus);
+    if (merged.late()) {
+      late.merge(merged.flow(), 1L, Long::sum);
+    }
     merged.writes().forEach(this::add);
     if (merged.warning() != null) {
       warnings.put(merged.flow(), merged.warning());
@@ -111,7 +115,10 @@ public final class Stager {
   public Receipt seal(long checkpoint) {
     Map<Integer, Receipt.Rows> rows = new HashMap<>();
     tables.forEach((target, tally) -> rows.put(target, new Receipt.Rows(tally.rows, tally.kept)));
-    Receipt receipt = new Receipt(batch, Map.copyOf(counts), rows, rejects, Map.copyOf(warnings));
+    Receipt receipt =
+        new Receipt(
+            batch, Map.copyOf(counts), rows, rejects, Map.copyOf(late), Map.copyOf(warnings));
+    late.clear();
     counts.clear();
     warnings.clear();
     tables.clear();

@@ -38,6 +38,8 @@ class RehearseAndInitTest {
           text | 7,a,U,02/01/2026 / 2,,DELETE,01/02/2026      | ORDERED_AS_TEXT     | holds dates
           text | 7,a,U,2026-01-01T01:00:00+02:00 / 2,,DELETE,2026-01-01T00:00:00+00:00 | ORDERED_AS_TEXT | holds dates
           int  | 7,a,U,1 / 7,,D,2 / 2,,delete,1               | RULE_NEVER_MATCHES  | 'op' holds 'U', 'D', 'delete'
+          int  | 7,a,U,1 / 7,,DELETE,2 / 2,,delete ,1         | RULE_NEVER_MATCHES  | feed.csv:4 by its letter case
+          text | 7,a,U,9 / 7,b,U,10 / 2,,DELETE,n/a           | ORDERED_AS_TEXT     | holds numbers
           int  | 7,a,DELETE,1 / 2,,DELETE,1                   | RULE_ALWAYS_MATCHES | (id)=('7')
           """)
   void wrongDeclarationIsFoundWithExamples(String type, String rows, String code, String example) {
@@ -112,6 +114,10 @@ class RehearseAndInitTest {
         1;01234;1.234,50;U;13.04.2026 10:00
         1;09;1,00;I;12.04.2026 10:00
         2;;;D;12.04.2026 10:00
+        """,
+        """
+        ,id,zip,amount,2025,seq
+        0,1,01234,1234.50,NULL,1
         """,
         """
         {"id": 1, "zip": "01234", "amount": 1234.50, "is_deleted": false, "seq": 2, "tags": []}

@@ -227,6 +227,10 @@ class DeclaredCdcTest {
       box.fromFiles(changed);
       box.run().exits(2, "[DECLARATION_CHANGED]", "--resync");
     }
+    box.run("--resync").exits(2, "sequence_by", "name a new target, or drop this one");
+    box.target.execute("DROP TABLE t");
+    box.catchUp("--resync");
+    assertThat(box.target.rows("SELECT a, valid_from FROM t")).containsExactly("a|1");
   }
 
   @Test
@@ -240,6 +244,8 @@ class DeclaredCdcTest {
     box.write("timed/1.jsonl", "{\"id\": 1, \"at\": \"2020-01-01\"}\n");
     box.fromFiles(
         "source: feed, target: t, keys: id, sequence_by: seq, columns: {id: int, seq: bigint}",
+        "source: feed, target: v, keys: id, sequence_by: seq, columns: {id: int, seq: bigint},"
+            + " stored_as_scd_type: 2",
         "source: timed, target: u, keys: id, sequence_by: at, columns: {id: int, at: date}");
     assertThat(box.catchUp().err()).doesNotContain("WARNING");
 
@@ -251,7 +257,24 @@ class DeclaredCdcTest {
     assertThat(box.baleen("status").out())
         .contains(
             "feed: Most events are stale", "timed: The event for (id)=('1') at timed/2.jsonl:1");
-    assertThat(box.baleen("status", "--format", "json").json().get(0).get("warning").asText())
-        .contains("stale");
+    assertThat(box.baleen("status", "--format", "json").json())
+        .extracting(flow -> flow.get("warning").asText().contains("stale"))
+        .containsExactly(true, false, true);
+  }
+
+  @Test
+  void truncateThatAResyncBringsRemovesOlderRowsWhateverComesFirst() {
+    write(
+        "feed/1.jsonl",
+        new Item(0, 10, 0, "T", null, null),
+        upsert(1, 5, "older"),
+        upsert(2, 11, "newer"));
+    String flow = FEED + ", on_bad_event: quarantine, source: feed, target: t";
+    box.fromFiles(flow);
+    box.catchUp();
+    box.fromFiles(flow + ", apply_as_truncates: op = 'T'");
+    box.catchUp("--resync");
+
+    assertThat(box.target.rows("SELECT a FROM t")).containsExactly("newer");
   }
 }

@@ -4,10 +4,12 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.baleen.testing.Exit;
 import dev.baleen.testing.Sandbox;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -16,6 +18,8 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import java.util.zip.GZIPOutputStream;
@@ -217,5 +221,28 @@ class FilesTest {
         "source: a.jsonl, target: t, keys: id, sequence_by: seq, columns: {id: text, seq: int}");
 
     box.run().exits(1, "a.jsonl:1 [BAD_EVENT]", "2,500 bytes");
+  }
+
+  @Test
+  void finiteRunEndsWhileAWriterKeepsAppending() throws Exception {
+    Path file = box.write("feed/a.csv", "id,seq,op,amount,v\n0,1,,,ha");
+    box.declare(() -> "{type: files, format: csv}", FLOW);
+    box.file();
+    CompletableFuture<Exit> run =
+        CompletableFuture.supplyAsync(box::run, task -> new Thread(task).start());
+    AtomicInteger id = new AtomicInteger();
+    Sandbox.eventually(
+        () -> {
+          try {
+            Files.writeString(
+                file, "lf\n" + id.incrementAndGet() + ",1,,,ha", StandardOpenOption.APPEND);
+          } catch (IOException e) {
+            throw new UncheckedIOException(e);
+          }
+          return run.isDone();
+        });
+
+    run.get().exits(0);
+    assertThat(box.target.rows("SELECT DISTINCT v FROM t")).containsExactly("half");
   }
 }

@@ -41,7 +41,8 @@ class KafkaTest {
     Kafka.send(topic, 1, event(1, 3, "late"));
     box.write("old.csv", "id;v;seq\n1;old;1\n2;old;1\n");
     fromKafka(
-        "format: json, properties: {max.poll.records: 1, group.id: ignored}",
+        "format: json, properties: {max.poll.records: 1, request.timeout.ms: 30000, group.id:"
+            + " ignored}",
         FEED + ", on_bad_event: quarantine, source: " + topic,
         FEED + ", source: old.csv, from: {type: files, format: csv}");
     LocalJob job = box.follow();
@@ -128,8 +129,12 @@ class KafkaTest {
         envelope.formatted("t", null, null, 40),
         envelope.formatted("c", null, "{\"id\": 3, \"v\": \"a\"}", 50));
     String flow = "keys: id, columns: {id: int, v: text}, source: " + topic;
+    fromKafka("format: debezium-json", flow + ", target: t, sequence_by: v");
+    box.baleen("check").exits(0, "A Debezium delete carries the old row");
     fromKafka(
-        "format: debezium-json", flow + ", target: t", flow + ", target: h, stored_as_scd_type: 2");
+        "format: debezium-json",
+        flow + ", target: t, apply_as_deletes: v IS NULL",
+        flow + ", target: h, stored_as_scd_type: 2");
     box.catchUp();
     box.catchUp("--resync");
 

@@ -22,6 +22,7 @@ import dev.baleen.testing.Seeds;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -42,6 +43,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The formats of files, from their bytes to checked events. No server is needed. */
+@SuppressWarnings("StringConcatToTextBlock") // Line ends and quotes are the subject here.
 class FormatsTest {
   private static final String COLUMNS =
       "id: int, full_name: text, amount: 'numeric(12,3)', day: date";
@@ -180,6 +182,23 @@ class FormatsTest {
                     Arrays.copyOf(
                         gzip(CLEAN.getBytes(UTF_8)), gzip(CLEAN.getBytes(UTF_8)).length - 4)))
         .hasMessageContaining("ends too early");
+    byte[] member = gzip(CLEAN.getBytes(UTF_8));
+    assertThatThrownBy(
+            () ->
+                csv(
+                    "",
+                    ByteBuffer.allocate(member.length + 6).put(member).put(member, 0, 6).array()))
+        .hasMessageContaining("ends too early");
+    assertThatThrownBy(
+            () ->
+                csv(
+                    "",
+                    ByteBuffer.allocate(2 * member.length + 4)
+                        .put(member)
+                        .putInt(7)
+                        .put(member)
+                        .array()))
+        .hasMessageContaining("[BAD_FILE]");
     assertThatThrownBy(() -> csv("", new byte[] {'P', 'K', 3, 4})).hasMessageContaining("workbook");
   }
 
@@ -308,5 +327,20 @@ class FormatsTest {
         .singleElement()
         .isInstanceOf(Change.class);
     assertThat(explained).isGreaterThan(500);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "3:04:05 PM,15:04:05",
+    "15:04:05 PM,15:04:05",
+    "12:10 am,00:10:00",
+    "15:04:05 AM,is not a time",
+    "00:04:05 PM,is not a time"
+  })
+  void hoursOfHalfADayAreReadOrRefused(String written, String result) throws IOException {
+    assertThat(read("format: csv", "id: int, t: time", ("id,t\n1," + written).getBytes(UTF_8)))
+        .singleElement()
+        .asString()
+        .contains(result);
   }
 }

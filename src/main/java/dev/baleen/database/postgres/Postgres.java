@@ -2,6 +2,7 @@ package dev.baleen.database.postgres;
 
 import dev.baleen.database.BatchLoader;
 import dev.baleen.database.Catalog;
+import dev.baleen.database.Checksums;
 import dev.baleen.database.Database;
 import dev.baleen.database.Dialect;
 import dev.baleen.database.StagingArea;
@@ -172,6 +173,11 @@ public final class Postgres implements Dialect {
   @Override
   public BatchLoader batchLoader(Database database, String pipeline) {
     return new CopyLoader(database, pipeline);
+  }
+
+  @Override
+  public Checksums checksums(Database database, Checksums.Side side) {
+    return new PostgresChecksums(database, side);
   }
 
   @Override

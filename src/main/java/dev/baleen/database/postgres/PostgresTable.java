@@ -50,11 +50,8 @@ public final class PostgresTable {
           .map(line -> CopyText.decode(line, width));
     }
 
-    private List<Row> rest() {
-      return Stream.generate(this::next)
-          .takeWhile(Optional::isPresent)
-          .map(Optional::orElseThrow)
-          .toList();
+    private Stream<Row> rest() {
+      return Stream.generate(this::next).takeWhile(Optional::isPresent).map(Optional::orElseThrow);
     }
   }
 
@@ -152,7 +149,7 @@ public final class PostgresTable {
                 from,
                 percent,
                 parts);
-    return new Cursor(select, locator.size()).rest();
+    return new Cursor(select, locator.size()).rest().toList();
   }
 
   /**
@@ -176,13 +173,19 @@ public final class PostgresTable {
   public List<Row> first(List<String> columns, int limit) {
     return new Cursor(
             "SELECT " + list(columns) + " FROM " + from + " LIMIT " + limit, columns.size())
-        .rest();
+        .rest()
+        .toList();
   }
 
   /** These columns of the row that has this locator now. */
   public Optional<Row> find(List<String> columns, Row key) {
     String select = "SELECT " + list(columns) + " FROM " + from + " WHERE " + compare("=", key);
-    return new Cursor(select, columns.size()).rest().stream().findFirst();
+    return new Cursor(select, columns.size()).rest().toList().stream().findFirst();
+  }
+
+  /** The rows of any query, fetched as the stream is read. */
+  Stream<Row> select(String select, int width) {
+    return new Cursor(select, width).rest();
   }
 
   private String compare(String operator, @Nullable Row key) {

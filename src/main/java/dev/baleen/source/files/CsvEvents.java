@@ -26,7 +26,7 @@ final class CsvEvents implements EventParser {
   private static final int EVIDENCE_RECORDS = 10_000;
 
   /** No number, date or boolean is spelled like this. */
-  private static final Set<String> NULLS = Set.of("", "NULL", "null", "\\N");
+  static final Set<String> NULLS = Set.of("", "NULL", "null", "\\N");
 
   private final CsvLayout layout;
   private final TextFormat format;

@@ -73,7 +73,7 @@ public final class FileFeed implements Feed {
   public void check(Plan plan, String handle, boolean resuming, Problems problems) {
     for (Flow flow : plan.flows()) {
       if (format.syntax() != TextFormat.Syntax.CSV) {
-        FieldCheck.warnOfAbsent(
+        FieldCheck.check(
             flow, format, firstRecords(flow).stream().map(TextRecord::text).toList(), problems);
       } else if (!resuming) {
         firstFile(flow)

@@ -17,7 +17,6 @@ import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -57,7 +56,11 @@ public record FileSample(Syntax syntax, List<FileSample.Values> columns) {
         .findFirst()
         .ifPresent(
             record -> {
-              throw bad(file.name() + ":" + record.line(), requireNonNull(record.flaw()));
+              throw bad(
+                  file.name() + ":" + record.line(),
+                  Lines.UNKNOWN_ENCODING.equals(record.flaw())
+                      ? "The line is not valid UTF-8. Save a sample as UTF-8 to start from."
+                      : requireNonNull(record.flaw()));
             });
     List<String> texts = records.stream().map(TextRecord::text).toList();
     FileSample sample =
@@ -109,20 +112,24 @@ public record FileSample(Syntax syntax, List<FileSample.Values> columns) {
     CsvLayout.candidates(file, format).stream()
         .filter(
             layout ->
-                layout.header().stream()
-                    .allMatch(name -> name.codePoints().anyMatch(Character::isLetter)))
+                2
+                        * layout.header().stream()
+                            .filter(name -> name.codePoints().anyMatch(Character::isLetter))
+                            .count()
+                    > layout.header().size())
         .min(
             Comparator.<CsvLayout>comparingInt(layout -> -layout.header().size())
                 .thenComparingLong(CsvLayout::line))
         .ifPresent(
             layout -> {
               List<List<CsvFields.Field>> rows = CsvEvents.rows(file, layout, format, RECORDS);
-              for (String name : new LinkedHashSet<>(layout.header())) {
+              for (String name :
+                  layout.header().stream().filter(given -> !given.isEmpty()).distinct().toList()) {
                 int position = layout.header().indexOf(name);
                 List<String> values =
                     rows.stream()
                         .map(row -> row.get(position).text())
-                        .filter(text -> !text.isBlank())
+                        .filter(text -> !CsvEvents.NULLS.contains(text.strip()))
                         .toList();
                 columns.add(new Values(name, type(values, layout), values));
               }
@@ -130,9 +137,9 @@ public record FileSample(Syntax syntax, List<FileSample.Values> columns) {
     return new FileSample(Syntax.CSV, columns);
   }
 
-  /** Digits with a leading zero are a code, not a number. */
+  /** Digits with a leading zero or plus are a code, not a number. */
   private static String type(List<String> values, @Nullable CsvLayout layout) {
-    if (values.isEmpty() || values.stream().anyMatch(value -> value.matches("0\\d+"))) {
+    if (values.isEmpty() || values.stream().anyMatch(value -> value.matches("[0+]\\d+"))) {
       return "text";
     }
     return TYPES.stream()

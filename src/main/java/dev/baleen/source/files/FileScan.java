@@ -123,8 +123,12 @@ final class FileScan implements AutoCloseable {
         throw new BaleenException(
             ErrorCode.FILE_CHANGED,
             file.name(),
-            "The first %s events of this file have been applied, and have changed since. Put them back, give the new file a name of its own, or run with --resync."
-                .formatted(Texts.count(earlier.records())));
+            "The first %s events of this file have been applied, and have changed since. Put them back, give the new file a name of its own, or run with --resync%s."
+                .formatted(
+                    Texts.count(earlier.records()),
+                    decoder.flow().target().keepsHistory()
+                        ? " (after emptying the table, if events were taken back)"
+                        : ""));
       }
     }
   }

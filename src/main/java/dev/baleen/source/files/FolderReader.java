@@ -17,6 +17,7 @@ import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -52,6 +53,7 @@ final class FolderReader implements SourceReader<Event, SoleSplit> {
   private @Nullable Instant roundStart;
   private @Nullable Instant asOf;
   private boolean restless;
+  private final Map<String, Long> firstRestless = new HashMap<>();
 
   FolderReader(Path directory, TextFormat format, SourceContext context) {
     this.format = format;
@@ -151,7 +153,16 @@ final class FolderReader implements SourceReader<Event, SoleSplit> {
               state.cursor = position.toString();
               state.sourceTime = current.file().modified();
             });
-    restless |= current.end() == FileScan.End.RESTLESS;
+    if (current.end() == FileScan.End.RESTLESS) {
+      // Once the row that was unfinished at first is read, the file has given all that it held
+      // then.
+      long records = current.progress().records();
+      restless |=
+          asOf == null
+              && records
+                  <= firstRestless.computeIfAbsent(
+                      current.flow() + " " + current.file().name(), unused -> records);
+    }
     if (current.end() == FileScan.End.UNFINISHED) {
       LOG.warn("{} ends too early; the rest is read when it is there", current.file().name());
       unfinished.add(current.file());

@@ -17,7 +17,7 @@ import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.zip.GZIPInputStream;
+import org.apache.commons.compress.compressors.gzip.GzipCompressorInputStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -60,8 +60,8 @@ final class Lines implements AutoCloseable {
     try {
       InputStream in = new BufferedInputStream(file);
       String magic = HexFormat.of().formatHex(peek(in));
-      if (magic.startsWith("1f8b") || magic.equals("1f")) {
-        in = new BufferedInputStream(new GZIPInputStream(in, buffer.length));
+      if (magic.startsWith("1f8b")) {
+        in = new BufferedInputStream(gunzip(in));
       } else if (magic.equals("504b0304") || magic.equals("d0cf11e0")) {
         throw new BaleenException(
             ErrorCode.BAD_FILE,
@@ -83,6 +83,12 @@ final class Lines implements AutoCloseable {
       file.close();
       throw e;
     }
+  }
+
+  /** The JDK's stream takes a damaged later member for the end of the file. */
+  @SuppressWarnings("deprecation") // Flink's distribution has a release without the builder.
+  private static InputStream gunzip(InputStream in) throws IOException {
+    return new GzipCompressorInputStream(in, true);
   }
 
   private static byte[] peek(InputStream in) throws IOException {

@@ -37,7 +37,9 @@ final class Spellings {
           "(?:(\\d\\d?)[ -]([a-z]{3,9})\\.?|([a-z]{3,9})\\.? (\\d\\d?)),?[ -](\\d{4})\\b,?(.*)",
           Pattern.CASE_INSENSITIVE);
   private static final Pattern TWELVE_HOURS =
-      Pattern.compile("\\b(0?[1-9]|1[0-2])(:[\\d:.]+)[ \\u202F]?([AP])M", Pattern.CASE_INSENSITIVE);
+      Pattern.compile(
+          "(?<![\\d:.])(0?[1-9]|1[0-2]|(?:1[3-9]|2[0-3])(?=[^A]*P))(:[\\d:.]+)[ \\u202F]?([AP])M",
+          Pattern.CASE_INSENSITIVE);
 
   private final TextFormat format;
   private final boolean commaSeparated;

@@ -40,8 +40,12 @@ final class Broker implements AutoCloseable {
     this.spec = spec;
     Map<String, Object> properties = new HashMap<>();
     properties.put("isolation.level", "read_committed");
-    properties.put("default.api.timeout.ms", "15000");
-    properties.put("request.timeout.ms", "10000");
+    // Kafka's own minute is a long wait for a mistyped address. The two timeouts must agree.
+    if (!spec.properties().containsKey("request.timeout.ms")
+        && !spec.properties().containsKey("default.api.timeout.ms")) {
+      properties.put("default.api.timeout.ms", "15000");
+      properties.put("request.timeout.ms", "10000");
+    }
     properties.put("max.poll.records", "2000");
     properties.put("enable.metrics.push", "false");
     properties.putAll(spec.properties());

@@ -86,7 +86,7 @@ public final class KafkaFeed implements Feed {
               .filter(Objects::nonNull)
               .map(value -> new String(value, UTF_8))
               .toList();
-      FieldCheck.warnOfAbsent(flow, spec.format(), texts, problems);
+      FieldCheck.check(flow, spec.format(), texts, problems);
     }
   }
 

@@ -160,6 +160,12 @@ public final class PostgresFeed implements Feed {
   }
 
   @Override
+  public java.util.function.Predicate<String> goal() {
+    long goal = new PostgresLog(database(), "").mark();
+    return cursor -> PostgresLog.position(cursor) >= goal;
+  }
+
+  @Override
   public Optional<Backlog> backlog(String handle, String cursor) {
     PostgresLog log = new PostgresLog(database(), handle);
     if (cursor.isEmpty()) {

@@ -16,9 +16,19 @@ import java.util.Set;
 public final class FieldCheck {
   private FieldCheck() {}
 
-  /** A misspelled column would be NULL in every row, and no event would be bad. */
-  public static void warnOfAbsent(
-      Flow flow, TextFormat format, List<String> texts, Problems problems) {
+  /** Warns of what would go wrong with no event being bad, such as a misspelled column. */
+  public static void check(Flow flow, TextFormat format, List<String> texts, Problems problems) {
+    if (format.syntax() == TextFormat.Syntax.DEBEZIUM_JSON
+        && !flow.sequenceBy().isEmpty()
+        && flow.sequenceBy().stream()
+            .noneMatch(
+                column -> DebeziumEvents.metadata().contains(flow.inputs().get(column).name()))) {
+      problems.warn(
+          flow.place(),
+          "A Debezium delete carries the old row, or only its key, so under this sequence_by it"
+              + " ties with the last update or is dropped as older. Remove sequence_by to use the"
+              + " log's order, or use __lsn or __source_ts_ms.");
+    }
     Set<String> fields = new LinkedHashSet<>();
     objects(format, texts).forEach(object -> object.fieldNames().forEachRemaining(fields::add));
     for (Column column : flow.inputs()) {
