@@ -133,7 +133,11 @@ public final class Verifier {
         Database targetProbe = openTarget.get()) {
       Checksums wanted = source.dialect().checksums(source, sourceSide);
       Checksums held = target.dialect().checksums(target, targetSide);
-      List<String> boundaries = isCutAlike() ? wanted.boundaries() : List.of();
+      // A view, which has no keys, cannot be sampled.
+      List<String> boundaries =
+          !isCutAlike()
+              ? List.of()
+              : (flow.sourceTable().uniqueKeys().isEmpty() ? held : wanted).boundaries();
       CompletableFuture<Map<Integer, Sum>> sourceSums =
           CompletableFuture.supplyAsync(() -> wanted.sums(boundaries));
       Map<Integer, Sum> targetSums = held.sums(boundaries);

@@ -1,6 +1,7 @@
 package dev.baleen.cli;
 
 import dev.baleen.job.ClusterJob;
+import dev.baleen.job.RunOptions;
 import dev.baleen.model.BaleenException;
 import dev.baleen.model.ErrorCode;
 import dev.baleen.model.Texts;
@@ -15,8 +16,9 @@ import picocli.CommandLine.Parameters;
 @Command(name = "baleen-job.jar")
 public final class ClusterMain {
   private static final String USAGE =
-      " On a cluster, write: run FILE [--resync [--accept-gap]]. Savepoints go through Flink's own"
-          + " stop and -s, and all other commands through the baleen launcher.";
+      " On a cluster, write: run FILE [--resync [--accept-gap]] [--allow-mass-delete]. Savepoints"
+          + " go through Flink's own stop and -s, and all other commands through the baleen"
+          + " launcher.";
 
   @Parameters(index = "0", paramLabel = "run")
   private String command;
@@ -29,6 +31,9 @@ public final class ClusterMain {
 
   @Option(names = "--accept-gap")
   private boolean acceptGap;
+
+  @Option(names = "--allow-mass-delete")
+  private boolean allowMassDelete;
 
   private ClusterMain() {}
 
@@ -46,8 +51,7 @@ public final class ClusterMain {
     }
     ClusterJob.submit(
         Pipeline.read(main.file, System.getenv()),
-        main.resync,
-        main.acceptGap,
+        new RunOptions(false, main.resync, main.acceptGap, null, main.allowMassDelete),
         System.err::println);
   }
 }

@@ -36,6 +36,11 @@ final class RunCommand extends PipelineCommand {
       description = "With --resync: replay a feed although its start is gone.")
   private boolean acceptGap;
 
+  @Option(
+      names = "--allow-mass-delete",
+      description = "Lift max_delete_ratio until this run has caught up.")
+  private boolean allowMassDelete;
+
   @Override
   int run(Pipeline pipeline, Terminal terminal) {
     if (resync && savepoint != null) {
@@ -54,7 +59,11 @@ final class RunCommand extends PipelineCommand {
     new Supervisor(
             pipeline,
             new RunOptions(
-                untilCaughtUp, resync, acceptGap, savepoint == null ? null : locate(savepoint)),
+                untilCaughtUp,
+                resync,
+                acceptGap,
+                savepoint == null ? null : locate(savepoint),
+                allowMassDelete),
             terminal)
         .run();
     return 0;

@@ -8,6 +8,7 @@ import dev.baleen.pipeline.Pipeline;
 import dev.baleen.source.Feed;
 import dev.baleen.target.Bookkeeping;
 import dev.baleen.target.FlowHealth;
+import dev.baleen.target.Passes;
 import dev.baleen.target.PipelineRow;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -67,8 +68,7 @@ final class StatusCommand extends PipelineCommand {
           cells.addAll(HistoryCommand.cells(flow.counts()));
           if (!table) {
             List<String> warnings =
-                flow.health()
-                    .warnings(row.filter(found -> found.phase() == Mark.Phase.LOADING).isPresent());
+                flow.warnings(row.filter(found -> found.phase() == Mark.Phase.LOADING).isPresent());
             cells.add(warnings.isEmpty() ? null : String.join(" ", warnings));
           }
           rows.add(cells);
@@ -89,7 +89,8 @@ final class StatusCommand extends PipelineCommand {
                     "",
                     null,
                     Counts.NONE,
-                    FlowHealth.SOUND))
+                    FlowHealth.SOUND,
+                    Passes.NONE))
         .toList();
   }
 

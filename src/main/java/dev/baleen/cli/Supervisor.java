@@ -4,8 +4,6 @@ import dev.baleen.job.LocalJob;
 import dev.baleen.job.RunOptions;
 import dev.baleen.job.WarningLog;
 import dev.baleen.model.BaleenException;
-import dev.baleen.model.Counts;
-import dev.baleen.model.Texts;
 import dev.baleen.pipeline.Pipeline;
 import dev.baleen.target.PipelineRow;
 import java.nio.file.Path;
@@ -37,14 +35,15 @@ final class Supervisor {
 
   void run() {
     long started = System.nanoTime();
-    Counts before = target.totals();
+    Summary summary = new Summary(pipeline, target.flows());
     try (target;
         LocalJob job = LocalJob.start(pipeline, options, terminal::say)) {
       terminal.onStop().accept(() -> stopAsked.set(true));
       Optional<Path> savepoint = supervise(job);
       warnings.show(target.warnings());
-      terminal.say(
-          summary(target.totals().minus(before), Duration.ofNanos(System.nanoTime() - started)));
+      summary
+          .lines(target.flows(), target.row(), Duration.ofNanos(System.nanoTime() - started))
+          .forEach(terminal::say);
       terminal.say(
           savepoint
               .map(path -> "Savepoint: " + path)
@@ -85,18 +84,5 @@ final class Supervisor {
       terminal.say("Retrying from the last checkpoint: " + reason);
       lastRestart = reason;
     }
-  }
-
-  private String summary(Counts counts, Duration took) {
-    return "Read %s events in %s: %s applied, %s stale, %s unchanged, %s rejected; %s conflicts.%s"
-        .formatted(
-            Texts.count(counts.read()),
-            Units.duration(took),
-            Texts.count(counts.applied()),
-            Texts.count(counts.stale()),
-            Texts.count(counts.unchanged()),
-            Texts.count(counts.rejected()),
-            Texts.count(counts.conflicts()),
-            target.row().map(row -> " The target is at version " + row.version() + ".").orElse(""));
   }
 }

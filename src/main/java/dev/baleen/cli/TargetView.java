@@ -2,7 +2,6 @@ package dev.baleen.cli;
 
 import dev.baleen.database.Database;
 import dev.baleen.model.BaleenException;
-import dev.baleen.model.Counts;
 import dev.baleen.model.Problem;
 import dev.baleen.model.Texts;
 import dev.baleen.pipeline.Pipeline;
@@ -38,13 +37,10 @@ final class TargetView implements AutoCloseable {
     return attempt(connected -> books(connected).warnings()).orElse(List.of());
   }
 
-  /** All events that the pipeline has ever committed. */
-  Counts totals() {
+  /** With all events that the pipeline has ever committed. */
+  List<Bookkeeping.FlowRow> flows() {
     return attempt(connected -> new Bookkeeping(connected, pipeline.name()).flows())
-        .orElse(List.of())
-        .stream()
-        .map(Bookkeeping.FlowRow::counts)
-        .reduce(Counts.NONE, Counts::plus);
+        .orElse(List.of());
   }
 
   void recordError(Run run, BaleenException failure) {

@@ -166,6 +166,31 @@ public final class Database implements AutoCloseable {
         });
   }
 
+  /** From here on, the server refuses every write. */
+  public Database readOnly() {
+    execute(dialect.readOnly());
+    return this;
+  }
+
+  /**
+   * Until {@link #endSnapshot}, all queries see one moment. After a failure, close the connection.
+   */
+  public void beginSnapshot() {
+    call(
+        unused -> {
+          connection.setAutoCommit(false);
+          return execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ");
+        });
+  }
+
+  public void endSnapshot() {
+    call(
+        unused -> {
+          connection.setAutoCommit(true);
+          return true;
+        });
+  }
+
   private void rollBack(Exception cause) {
     try {
       connection.rollback();

@@ -3,6 +3,8 @@ package dev.baleen.database;
 import dev.baleen.database.postgres.Postgres;
 import dev.baleen.model.BaleenException;
 import dev.baleen.model.Endpoint;
+import dev.baleen.model.Table;
+import dev.baleen.model.TableName;
 import java.sql.Connection;
 import java.sql.SQLException;
 
@@ -28,6 +30,13 @@ public interface Dialect {
   BatchLoader batchLoader(Database database, String pipeline);
 
   Checksums checksums(Database database, Checksums.Side side);
+
+  SourceTable sourceTable(Database database, TableName name, Table table);
+
+  Activity activity(Database database);
+
+  /** The statement that makes a session read-only. */
+  String readOnly();
 
   /** An expression for the time of day, which goes on during a transaction. */
   String now();

@@ -15,8 +15,7 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 public final class ClusterJob {
   private ClusterJob() {}
 
-  public static void submit(
-      Pipeline pipeline, boolean resync, boolean acceptGap, Consumer<String> messages)
+  public static void submit(Pipeline pipeline, RunOptions options, Consumer<String> messages)
       throws Exception {
     StreamExecutionEnvironment environment = StreamExecutionEnvironment.getExecutionEnvironment();
     String checkpoints = checkpoints(pipeline);
@@ -25,7 +24,7 @@ public final class ClusterJob {
             .getConfiguration()
             .getOptional(StateRecoveryOptions.SAVEPOINT_PATH)
             .orElse(null);
-    if (resync && savepoint != null) {
+    if (options.resync() && savepoint != null) {
       throw new BaleenException(
           ErrorCode.USAGE,
           savepoint,
@@ -41,7 +40,12 @@ public final class ClusterJob {
           Launch.prepare(
               pipeline,
               feeds,
-              new RunOptions(false, resync, acceptGap, savepoint),
+              new RunOptions(
+                  false,
+                  options.resync(),
+                  options.acceptGap(),
+                  savepoint,
+                  options.allowMassDelete()),
               new ClusterStates(highlyAvailable),
               messages);
       environment.configure(

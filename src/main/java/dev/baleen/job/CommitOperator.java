@@ -93,6 +93,11 @@ final class CommitOperator extends AbstractStreamOperator<Void>
   }
 
   @Override
+  public void prepareSnapshotPreBarrier(long checkpoint) {
+    Failures.run(committer::checkRemovals);
+  }
+
+  @Override
   public void snapshotState(StateSnapshotContext context) throws Exception {
     state.update(List.of(committer.seal(context.getCheckpointId())));
   }

@@ -21,6 +21,7 @@ final class EventWire {
   private static final int MARK = 2;
   private static final int TRUNCATION = 0;
   private static final int FEED_START = 1;
+  private static final int PASS_END = 2;
 
   private EventWire() {}
 
@@ -67,6 +68,7 @@ final class EventWire {
     Wire.writePosition(out, change.position());
     Wire.writeNullable(out, change.origin().floor(), Wire::writePosition);
     Wire.writeNullable(out, change.origin().transaction(), EventWire::writeTransaction);
+    Wire.writeNullable(out, change.origin().comparison(), EventWire::writeComparison);
     Wire.writeRow(out, change.row());
   }
 
@@ -79,8 +81,19 @@ final class EventWire {
         new Origin(
             Wire.readPosition(in),
             Wire.readNullable(in, Wire::readPosition),
-            Wire.readNullable(in, EventWire::readTransaction)),
+            Wire.readNullable(in, EventWire::readTransaction),
+            Wire.readNullable(in, EventWire::readComparison)),
         Wire.readRow(in));
+  }
+
+  private static void writeComparison(DataOutput out, Origin.Comparison comparison)
+      throws IOException {
+    Wire.writeNumber(out, comparison.pass());
+    Wire.writeNumber(out, comparison.since());
+  }
+
+  private static Origin.Comparison readComparison(DataInput in) throws IOException {
+    return new Origin.Comparison(Wire.readNumber(in), Wire.readNumber(in));
   }
 
   private static void writeTransaction(DataOutput out, Origin.Transaction transaction)
@@ -128,6 +141,10 @@ final class EventWire {
     if (notice instanceof Mark.Truncation truncation) {
       out.writeByte(TRUNCATION);
       Wire.writePosition(out, truncation.position());
+    } else if (notice instanceof Mark.PassEnd end) {
+      out.writeByte(PASS_END);
+      Wire.writeNumber(out, end.rows());
+      Wire.writeNullable(out, end.warning(), Wire::writeText);
     } else {
       out.writeByte(FEED_START);
       Wire.writeText(out, ((Mark.FeedStart) notice).token());
@@ -138,6 +155,8 @@ final class EventWire {
     int flow = in.readInt();
     return switch (in.readByte()) {
       case TRUNCATION -> new Mark.Truncation(flow, Wire.readPosition(in));
+      case PASS_END ->
+          new Mark.PassEnd(flow, Wire.readNumber(in), Wire.readNullable(in, Wire::readText));
       case FEED_START -> new Mark.FeedStart(flow, Wire.readText(in));
       default -> throw new IOException("Unknown kind of notice");
     };
@@ -172,6 +191,7 @@ final class EventWire {
     Wire.writeList(out, merged.writes(), EventWire::writeChange);
     Wire.writeNullable(out, merged.reject(), EventWire::writeRejectRow);
     Wire.writeNullable(out, merged.warning(), Wire::writeText);
+    Wire.writeNullable(out, merged.removals(), StateWire::writeRemovals);
   }
 
   static Merged readMerged(DataInput in) throws IOException {
@@ -181,7 +201,8 @@ final class EventWire {
         in.readBoolean(),
         Wire.readList(in, EventWire::readChange),
         Wire.readNullable(in, EventWire::readRejectRow),
-        Wire.readNullable(in, Wire::readText));
+        Wire.readNullable(in, Wire::readText),
+        Wire.readNullable(in, StateWire::readRemovals));
   }
 
   private static void writeRejectRow(DataOutput out, RejectRow row) throws IOException {

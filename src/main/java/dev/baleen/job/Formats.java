@@ -6,6 +6,7 @@ import dev.baleen.merge.Current;
 import dev.baleen.merge.Newest;
 import dev.baleen.merge.Node;
 import dev.baleen.merge.Patched;
+import dev.baleen.merge.Sighting;
 import dev.baleen.merge.Truncations;
 import dev.baleen.model.Event;
 import dev.baleen.model.Key;
@@ -37,6 +38,9 @@ final class Formats {
           Truncations.Entry.class,
           MergeWire::writeTruncation,
           MergeWire::readTruncation);
+  static final Format<Sighting> SIGHTING =
+      new Format<>(
+          "sighting", 1, Sighting.class, MergeWire::writeSighting, MergeWire::readSighting);
   static final Format<Ledger> LEDGER =
       new Format<>("ledger", 1, Ledger.class, StateWire::writeLedger, StateWire::readLedger);
 
@@ -52,7 +56,18 @@ final class Formats {
 
   private static final Map<String, Format<?>> BY_NAME =
       Stream.of(
-              KEY, NEWEST, PATCHED, CURRENT, NODE, TRUNCATION, LEDGER, EVENT, MARK, MERGED, RECEIPT)
+              KEY,
+              NEWEST,
+              PATCHED,
+              CURRENT,
+              NODE,
+              TRUNCATION,
+              SIGHTING,
+              LEDGER,
+              EVENT,
+              MARK,
+              MERGED,
+              RECEIPT)
           .collect(Collectors.toMap(Format::name, format -> format));
 
   private Formats() {}

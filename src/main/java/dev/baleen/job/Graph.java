@@ -17,6 +17,7 @@ import dev.baleen.target.Fence;
 import dev.baleen.target.PipelineRow;
 import dev.baleen.target.Receipt;
 import dev.baleen.target.Run;
+import dev.baleen.target.Waiters;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -60,7 +61,10 @@ final class Graph {
               finite,
               launch.handle(),
               member.baseline(launch.baseline()),
-              () -> commits(plan.target(), run));
+              () -> commits(plan.target(), run),
+              environment.getParallelism(),
+              launch.adopting(),
+              launch.linked());
       int readers = member.feed().isParallel() ? environment.getParallelism() : 1;
       sources.add(
           environment
@@ -122,6 +126,11 @@ final class Graph {
       @Override
       public Optional<String> cursor() {
         return fence.accepted().map(PipelineRow::cursor);
+      }
+
+      @Override
+      public boolean isAwaited() {
+        return Waiters.lock(database, run.pipeline()).isHeld();
       }
 
       @Override

@@ -5,6 +5,7 @@ import dev.baleen.merge.Memory;
 import dev.baleen.merge.Newest;
 import dev.baleen.merge.Node;
 import dev.baleen.merge.Patched;
+import dev.baleen.merge.Sighting;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import org.apache.flink.api.common.state.KeyedStateStore;
@@ -22,6 +23,7 @@ final class KeyedMemory implements Memory {
   private @Nullable Cell<Newest> newest;
   private @Nullable Cell<Patched> patched;
   private @Nullable Cell<Current> current;
+  private @Nullable Cell<Sighting> sighting;
   private @Nullable MapState<Integer, Node> nodes;
 
   KeyedMemory(KeyedStateStore store) {
@@ -41,7 +43,7 @@ final class KeyedMemory implements Memory {
   @Override
   public Cell<Newest> newest() {
     if (newest == null) {
-      newest = value(Part.NEWEST, Formats.NEWEST);
+      newest = value(stateName(Part.NEWEST), Formats.NEWEST);
     }
     return newest;
   }
@@ -49,7 +51,7 @@ final class KeyedMemory implements Memory {
   @Override
   public Cell<Patched> patched() {
     if (patched == null) {
-      patched = value(Part.PATCHED, Formats.PATCHED);
+      patched = value(stateName(Part.PATCHED), Formats.PATCHED);
     }
     return patched;
   }
@@ -57,14 +59,21 @@ final class KeyedMemory implements Memory {
   @Override
   public Cell<Current> current() {
     if (current == null) {
-      current = value(Part.CURRENT, Formats.CURRENT);
+      current = value(stateName(Part.CURRENT), Formats.CURRENT);
     }
     return current;
   }
 
-  private <T> Cell<T> value(Part part, Format<T> format) {
-    ValueState<T> state =
-        store.getState(new ValueStateDescriptor<>(stateName(part), format.serializer()));
+  @Override
+  public Cell<Sighting> sighting() {
+    if (sighting == null) {
+      sighting = value("sighting", Formats.SIGHTING);
+    }
+    return sighting;
+  }
+
+  private <T> Cell<T> value(String name, Format<T> format) {
+    ValueState<T> state = store.getState(new ValueStateDescriptor<>(name, format.serializer()));
     return new Cell<>() {
       @Override
       public @Nullable T get() {

@@ -4,6 +4,7 @@ import dev.baleen.database.Database;
 import dev.baleen.model.BaleenException;
 import dev.baleen.model.ErrorCode;
 import dev.baleen.model.Problems;
+import dev.baleen.model.Target;
 import dev.baleen.pipeline.Flow;
 import dev.baleen.pipeline.Pipeline;
 import dev.baleen.pipeline.Plan;
@@ -27,6 +28,7 @@ import org.jspecify.annotations.Nullable;
  * place.
  *
  * @param adopting the ids of the targets whose load started with rows in them
+ * @param linked whether foreign keys lead from one of the targets to another
  * @param restore the checkpoint or savepoint to resume from
  */
 record Launch(
@@ -35,6 +37,7 @@ record Launch(
     String handle,
     String baseline,
     Set<Integer> adopting,
+    boolean linked,
     @Nullable String restore) {
 
   /** Where a run's state comes from. */
@@ -92,10 +95,11 @@ record Launch(
               .toList();
       return new Launch(
           new Plan(plan.name(), plan.zone(), plan.target(), flows),
-          new Run(plan.name(), row.epoch(), number),
+          new Run(plan.name(), row.epoch(), number, options.allowMassDelete()),
           row.sourceHandle(),
           row.sourceBaseline(),
           books.adopting(),
+          target.catalog().areLinked(plan.targets().stream().map(Target::name).toList()),
           restore);
     }
   }

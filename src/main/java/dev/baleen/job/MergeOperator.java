@@ -3,17 +3,15 @@ package dev.baleen.job;
 import static java.util.Objects.requireNonNull;
 
 import dev.baleen.database.Database;
-import dev.baleen.merge.Outcome;
 import dev.baleen.merge.Rule;
 import dev.baleen.merge.Truncations;
 import dev.baleen.model.Change;
+import dev.baleen.model.Change.Operation;
 import dev.baleen.model.Counts;
 import dev.baleen.model.Event;
 import dev.baleen.model.Key;
 import dev.baleen.model.Keys;
-import dev.baleen.model.Position;
 import dev.baleen.model.Reject;
-import dev.baleen.model.RejectRow;
 import dev.baleen.model.Target;
 import dev.baleen.pipeline.Flow;
 import dev.baleen.pipeline.Plan;
@@ -41,13 +39,12 @@ final class MergeOperator extends AbstractStreamOperator<Merged>
     implements OneInputStreamOperator<Event, Merged> {
   private static final long serialVersionUID = 1L;
 
-  private record Route(Flow flow, Rule rule, Truncations truncations, FutureWatch future) {}
-
   private final Plan plan;
   private final Set<Integer> adopting;
   private transient boolean restored;
-  private transient Map<Integer, Route> routes;
+  private transient Map<Integer, FlowMerge> routes;
   private transient KeyedMemory memory;
+  private transient Comparisons comparisons;
   private transient KeyGroupRange groups;
   private transient ListState<Truncations.Entry> storedTruncations;
 
@@ -81,20 +78,12 @@ final class MergeOperator extends AbstractStreamOperator<Merged>
         target -> byTarget.computeIfAbsent(target, unused -> new Truncations());
     setCurrentKey(ownKey());
     storedTruncations.get().forEach(entry -> truncations.apply(entry.target()).add(entry));
-    routes =
-        plan.byFlow(
-            flow -> {
-              Truncations ofTarget = truncations.apply(flow.target().id());
-              return new Route(
-                  flow,
-                  Rule.of(flow.target(), flow.sequenceBy(), ofTarget),
-                  ofTarget,
-                  new FutureWatch(flow));
-            });
+    routes = plan.byFlow(flow -> FlowMerge.of(flow, truncations.apply(flow.target().id())));
+    comparisons = new Comparisons(getKeyedStateBackend(), memory, this::setCurrentKey, this::emit);
     if (!restored) {
       plan.targets().stream()
-          .filter(target -> target.keepsHistory() && adopting.contains(target.id()))
-          .forEach(this::adoptHistory);
+          .filter(target -> plan.adoptsIntoState(target) && adopting.contains(target.id()))
+          .forEach(this::adopt);
     }
   }
 
@@ -103,8 +92,8 @@ final class MergeOperator extends AbstractStreamOperator<Merged>
     return KeyGroups.keys().get(groups.getStartKeyGroup());
   }
 
-  /** Fresh state starts from the history in the target, so that a resync continues it. */
-  private void adoptHistory(Target target) {
+  /** Fresh state starts from the rows in the target, so that a resync goes on from them. */
+  private void adopt(Target target) {
     Rule rule = route(plan.flowsInto(target).get(0).id()).rule();
     Keys keys = new Keys(target);
     Failures.run(
@@ -132,36 +121,47 @@ final class MergeOperator extends AbstractStreamOperator<Merged>
       Flow flow = route(reject.flow()).flow();
       emit(
           new Merged(
-              flow.id(), Counts.REJECTED, false, List.of(), Rejects.badEvent(flow, reject), null));
+              flow.id(),
+              Counts.REJECTED,
+              false,
+              List.of(),
+              Rejects.badEvent(flow, reject),
+              null,
+              null));
     } else if (record.getValue() instanceof Change change) {
-      if (change.operation().concernsAllKeys()) {
-        mergeWithAllKeys(route(change.flow()), change);
-      } else {
-        merge(route(change.flow()), change);
-      }
+      process(route(change.flow()), change);
     }
   }
 
-  private void merge(Route route, Change change) {
-    Outcome outcome = route.rule().merge(memory, change);
-    Counts counts = outcome.verdict().count();
-    Position rival = outcome.rival();
-    // A source's own order can give one position to several changes, of which the last counts.
-    RejectRow conflict =
-        rival == null || route.flow().sequenceBy().isEmpty()
-            ? null
-            : Failures.get(() -> Rejects.conflict(route.flow(), change, rival));
-    emit(
-        new Merged(
-            change.flow(),
-            conflict == null ? counts : counts.plus(Counts.CONFLICT),
-            outcome.late(),
-            outcome.writes(),
-            conflict,
-            route.future().check(change)));
+  private void process(FlowMerge route, Change change) throws Exception {
+    if (change.operation() == Operation.END_COMPARISON) {
+      if (change.key().equals(ownKey())) {
+        comparisons.end(route, change);
+      }
+      return;
+    }
+    if (comparisons.hasEnded(change.flow())) {
+      // The checkpoint that followed the end was given up before its barrier came.
+      comparisons.removeUnseen();
+      setCurrentKey(change.key());
+    }
+    if (change.operation().concernsAllKeys()) {
+      mergeWithAllKeys(route, change);
+    } else if (change.operation() == Operation.PRESENT) {
+      route.presence().see(memory, change);
+    } else if (change.operation() == Operation.OUTDATED) {
+      emit(Merged.of(change.flow(), Counts.STALE, List.of()));
+    } else {
+      emit(route.merge(memory, change));
+    }
   }
 
-  private void mergeWithAllKeys(Route route, Change change) throws Exception {
+  @Override
+  public void prepareSnapshotPreBarrier(long checkpoint) {
+    comparisons.removeUnseen();
+  }
+
+  private void mergeWithAllKeys(FlowMerge route, Change change) throws Exception {
     Target target = route.flow().target();
     boolean truncate = change.operation() == Change.Operation.TRUNCATE;
     Truncations.Entry entry =
@@ -197,7 +197,8 @@ final class MergeOperator extends AbstractStreamOperator<Merged>
               false,
               List.of(),
               null,
-              route.future().check(change)));
+              route.future().check(change),
+              null));
     }
   }
 
@@ -210,11 +211,11 @@ final class MergeOperator extends AbstractStreamOperator<Merged>
     storedTruncations.add(entry);
   }
 
-  private void mergeQuietly(Route route, Change change) {
+  private void mergeQuietly(FlowMerge route, Change change) {
     setCurrentKey(change.key());
     List<Change> writes = route.rule().merge(memory, change).writes();
     if (!writes.isEmpty()) {
-      emit(new Merged(change.flow(), Counts.NONE, false, writes, null, null));
+      emit(Merged.of(change.flow(), Counts.NONE, writes));
     }
   }
 
@@ -222,7 +223,7 @@ final class MergeOperator extends AbstractStreamOperator<Merged>
     output.collect(new StreamRecord<>(merged));
   }
 
-  private Route route(int flow) {
+  private FlowMerge route(int flow) {
     return requireNonNull(routes.get(flow));
   }
 }

@@ -4,6 +4,7 @@ import dev.baleen.merge.Current;
 import dev.baleen.merge.Newest;
 import dev.baleen.merge.Node;
 import dev.baleen.merge.Patched;
+import dev.baleen.merge.Sighting;
 import dev.baleen.merge.Stamp;
 import dev.baleen.merge.Truncations;
 import dev.baleen.model.Digest;
@@ -154,5 +155,15 @@ final class MergeWire {
 
   static Truncations.Entry readTruncation(DataInput in) throws IOException {
     return new Truncations.Entry(in.readInt(), Wire.readSequence(in), Wire.readRow(in));
+  }
+
+  static void writeSighting(DataOutput out, Sighting sighting) throws IOException {
+    Wire.writeNumber(out, sighting.pass());
+    Wire.writeNumber(out, sighting.line());
+    Wire.writeNumber(out, sighting.born());
+  }
+
+  static Sighting readSighting(DataInput in) throws IOException {
+    return new Sighting(Wire.readNumber(in), Wire.readNumber(in), Wire.readNumber(in));
   }
 }

@@ -20,7 +20,6 @@ import dev.baleen.model.Texts;
 import dev.baleen.pipeline.Flow;
 import dev.baleen.pipeline.Pipeline;
 import dev.baleen.pipeline.Plan;
-import dev.baleen.pipeline.SourceSpec;
 import dev.baleen.source.Feeds;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -66,7 +65,7 @@ public record Rehearsal(
       problems.throwIfErrors();
       Plan plan = new Plan(pipeline.name(), pipeline.zone(), pipeline.target(), flows);
       feeds.members().stream()
-          .filter(member -> !(member.spec() instanceof SourceSpec.Log))
+          .filter(member -> member.spec().database().isEmpty())
           .forEach(member -> member.feed().check(member.share(plan), "", false, problems));
       problems.warnings().forEach(warnings);
       Map<Flow, List<Event>> samples = new LinkedHashMap<>();

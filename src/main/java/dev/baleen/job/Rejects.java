@@ -51,4 +51,29 @@ final class Rejects {
         (wins ? rival : change.position()).toString(),
         new Decoder(flow).describe(change.row()));
   }
+
+  /** Applies {@code on_tie} to a key that one pass shows twice. */
+  static RejectRow duplicate(Flow flow, Change change, Position first) {
+    String key = flow.target().describe(change.key().values());
+    boolean inFile = !change.position().isInDatabase();
+    if (flow.onTie() == FlowSpec.OnTie.FAIL) {
+      throw new BaleenException(
+          ErrorCode.CONFLICT,
+          inFile ? change.position().toString() : flow.source() + ", " + change.position(),
+          "The key %s is duplicated%s. Remove one of its rows, add a column to keys that tells them apart, or set on_tie: record."
+              .formatted(key, inFile ? ": it is also at " + first : ""));
+    }
+    return new RejectRow(
+        RejectRow.CONFLICT,
+        flow.target().name().toString(),
+        change.position().toString(),
+        "The key is duplicated in one "
+            + (inFile
+                ? "snapshot. The later line won."
+                : "pass over the table. The row that was read last won."),
+        key,
+        null,
+        first.toString(),
+        new Decoder(flow).describe(change.row()));
+  }
 }

@@ -10,6 +10,15 @@ import org.jspecify.annotations.Nullable;
  * @param savepoint where to resume from, if not from the newest checkpoint
  */
 public record RunOptions(
-    boolean untilCaughtUp, boolean resync, boolean acceptGap, @Nullable String savepoint) {
-  public static final RunOptions CONTINUOUS = new RunOptions(false, false, false, null);
+    boolean untilCaughtUp,
+    boolean resync,
+    boolean acceptGap,
+    @Nullable String savepoint,
+    boolean allowMassDelete) {
+  public static final RunOptions CONTINUOUS = new RunOptions(false, false, false, null, false);
+
+  public RunOptions(
+      boolean untilCaughtUp, boolean resync, boolean acceptGap, @Nullable String savepoint) {
+    this(untilCaughtUp, resync, acceptGap, savepoint, false);
+  }
 }

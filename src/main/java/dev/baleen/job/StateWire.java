@@ -1,6 +1,7 @@
 package dev.baleen.job;
 
 import dev.baleen.database.Batch;
+import dev.baleen.model.Removals;
 import dev.baleen.model.Wire;
 import dev.baleen.target.Ledger;
 import dev.baleen.target.Pending;
@@ -56,6 +57,7 @@ final class StateWire {
     Wire.writeNumber(out, receipt.rejects());
     Wire.writeById(out, receipt.late(), Wire::writeNumber);
     Wire.writeById(out, receipt.warnings(), Wire::writeText);
+    Wire.writeById(out, receipt.removals(), StateWire::writeRemovals);
   }
 
   static Receipt readReceipt(DataInput in) throws IOException {
@@ -65,7 +67,8 @@ final class StateWire {
         Wire.readById(in, StateWire::readRows),
         Wire.readNumber(in),
         Wire.readById(in, Wire::readNumber),
-        Wire.readById(in, Wire::readText));
+        Wire.readById(in, Wire::readText),
+        Wire.readById(in, StateWire::readRemovals));
   }
 
   private static void writeRows(DataOutput out, Receipt.Rows rows) throws IOException {
@@ -75,5 +78,14 @@ final class StateWire {
 
   private static Receipt.Rows readRows(DataInput in) throws IOException {
     return new Receipt.Rows(Wire.readNumber(in), Set.copyOf(Wire.readList(in, DataInput::readInt)));
+  }
+
+  static void writeRemovals(DataOutput out, Removals removals) throws IOException {
+    Wire.writeNumber(out, removals.before());
+    Wire.writeNumber(out, removals.removed());
+  }
+
+  static Removals readRemovals(DataInput in) throws IOException {
+    return new Removals(Wire.readNumber(in), Wire.readNumber(in));
   }
 }

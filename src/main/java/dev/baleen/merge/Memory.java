@@ -27,4 +27,7 @@ public interface Memory {
   Cell<Current> current();
 
   Cell<Node> node(int id);
+
+  /** No rule uses this, but {@link Presence}. */
+  Cell<Sighting> sighting();
 }

@@ -121,6 +121,11 @@ public final class MemoryTable {
     }
 
     @Override
+    public Cell<Sighting> sighting() {
+      return cell(Sighting.class, Sighting.class);
+    }
+
+    @Override
     public Cell<Node> node(int id) {
       return cell(id, Node.class);
     }

@@ -13,6 +13,9 @@ import org.jspecify.annotations.Nullable;
  */
 public record Newest(Sequence sequence, Position position, @Nullable Digest content) {
 
+  /** A row of the target, which differs from every event. */
+  static final Newest ADOPTED = new Newest(Sequence.NONE, Position.ADOPTED, new Digest(0, 0));
+
   static Newest of(Change change, int[] business) {
     return new Newest(
         change.sequence(),

@@ -35,6 +35,21 @@ final class PartialUpdates implements Rule {
   }
 
   @Override
+  public boolean hasRow(Memory memory) {
+    Patched known = memory.patched().get();
+    return known != null && known.newest().content() != null;
+  }
+
+  @Override
+  public void adopt(Memory memory, Row row) {
+    memory.patched().set(blank(Newest.ADOPTED));
+  }
+
+  private Patched blank(Newest newest) {
+    return new Patched(newest, null, Row.of(new String[target.stored()]), Map.of());
+  }
+
+  @Override
   public Outcome merge(Memory memory, Change change) {
     if (change.operation() == Operation.REMOVE) {
       memory.patched().set(null);
@@ -42,7 +57,11 @@ final class PartialUpdates implements Rule {
     }
     Patched found = memory.patched().get();
     Patched known =
-        found == null || change.origin().voids(found.newest().position()) ? null : found;
+        found == null
+                || found.newest().equals(Newest.ADOPTED)
+                || change.origin().voids(found.newest().position())
+            ? null
+            : found;
     boolean truncate = change.operation() == Operation.TRUNCATE;
     // A truncate comes before the events that share its sequence.
     Stamp stamp = truncate ? new Stamp(change.sequence(), Position.ADOPTED) : Stamp.of(change);
@@ -55,12 +74,7 @@ final class PartialUpdates implements Rule {
     Newest incoming =
         new Newest(stamp.sequence(), stamp.position(), Newest.of(change, business).content());
     if (known == null) {
-      Patched first =
-          patch(
-              new Patched(incoming, null, Row.of(new String[target.stored()]), Map.of()),
-              incoming,
-              change,
-              stamp);
+      Patched first = patch(blank(incoming), incoming, change, stamp);
       memory.patched().set(first);
       return Outcome.of(List.of(write(first, change)), null);
     }

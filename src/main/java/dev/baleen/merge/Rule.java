@@ -30,6 +30,12 @@ public interface Rule {
   /** A change that concerns all keys is merged with each key that has state. */
   Outcome merge(Memory memory, Change change);
 
-  /** Takes a row of the target into fresh state, so that history goes on from it. */
-  default void adopt(Memory memory, Row row) {}
+  /** Whether the key has a row, in SCD2 a current one. */
+  boolean hasRow(Memory memory);
+
+  /**
+   * Takes a row of the target into fresh state, so that history goes on from it and a comparison
+   * can miss it.
+   */
+  void adopt(Memory memory, Row row);
 }

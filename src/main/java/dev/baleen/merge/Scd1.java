@@ -28,6 +28,17 @@ final class Scd1 implements Rule {
   }
 
   @Override
+  public boolean hasRow(Memory memory) {
+    Newest known = memory.newest().get();
+    return known != null && known.content() != null;
+  }
+
+  @Override
+  public void adopt(Memory memory, Row row) {
+    memory.newest().set(Newest.ADOPTED);
+  }
+
+  @Override
   public Outcome merge(Memory memory, Change change) {
     Memory.Cell<Newest> cell = memory.newest();
     if (change.operation() == Operation.REMOVE) {
@@ -60,7 +71,10 @@ final class Scd1 implements Rule {
     if (order == 0 && change.position().isBefore(known.position())) {
       return new Outcome(tie && same ? Verdict.UNCHANGED : Verdict.STALE, List.of(), rival);
     }
-    cell.set(incoming);
+    // Passes come in order, so an unchanged row has nothing to remember.
+    if (!(same && order == 0 && change.position().isInPass())) {
+      cell.set(incoming);
+    }
     return Outcome.of(same ? List.of() : List.of(change), rival);
   }
 

@@ -42,6 +42,12 @@ final class Scd2 implements Rule {
   }
 
   @Override
+  public boolean hasRow(Memory memory) {
+    Entry last = new Timeline(memory).lastEvent();
+    return last != null && last.row() != null;
+  }
+
+  @Override
   public Outcome merge(Memory memory, Change change) {
     Edit edit = new Edit(new Timeline(memory));
     Position rival = null;

@@ -10,7 +10,9 @@ import dev.baleen.model.Origin;
 import dev.baleen.model.Position;
 import dev.baleen.model.Row;
 import dev.baleen.model.Sequence;
+import dev.baleen.model.SnapshotNumbers;
 import dev.baleen.model.Target;
+import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.LinkedHashMap;
@@ -19,9 +21,9 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * SCD2 with no {@code sequence_by}. Validity is the commit time, and rises strictly for each key.
- * Each change is applied to the key as it was before its transaction, so only the last one counts.
- * A first load is one transaction, and so overwrites.
+ * SCD2 with no {@code sequence_by}. Validity is a time or a snapshot's number, and rises strictly
+ * for each key. Each change is applied to the key as it was before its transaction, so only the
+ * last one counts. A first load is one transaction, and so overwrites.
  */
 final class Scd2InOrder implements Rule {
   private static final long NO_TRANSACTION = -1;
@@ -37,6 +39,12 @@ final class Scd2InOrder implements Rule {
   @Override
   public Memory.Part part() {
     return Memory.Part.CURRENT;
+  }
+
+  @Override
+  public boolean hasRow(Memory memory) {
+    Current known = memory.current().get();
+    return known != null && known.after() != null;
   }
 
   @Override
@@ -63,13 +71,17 @@ final class Scd2InOrder implements Rule {
             ? known
             : begin(known, change, transaction);
     Open before = begun.before();
+    // The repeat of a pass that was cut short takes effect at its own time.
+    Instant at =
+        change.position().isInPass() && transaction.time().isAfter(begun.at())
+            ? transaction.time()
+            : begun.at();
     Open after =
         values == null
             ? null
             : new Open(
-                values,
-                before != null && rows.sameRun(before.row(), values) ? before.from() : begun.at());
-    Current next = new Current(Stamp.of(change), transaction.id(), begun.at(), before, after);
+                values, before != null && rows.sameRun(before.row(), values) ? before.from() : at);
+    Current next = new Current(Stamp.of(change), transaction.id(), at, before, after);
     memory.current().set(next);
     return Outcome.of(rows.writes(change, rowsOf(begun), rowsOf(next)), null);
   }
@@ -107,14 +119,15 @@ final class Scd2InOrder implements Rule {
     return touched;
   }
 
-  private static Row time(Instant instant) {
-    return Row.of(Moment.text(instant));
+  private Row time(Instant instant) {
+    return Row.of(
+        rows.isTimed() ? Moment.text(instant) : Long.toString(SnapshotNumbers.of(instant)));
   }
 
   @Override
   public void adopt(Memory memory, Row row) {
     Instant from = instant(rows.from(row));
-    Optional<Instant> to = rows.to(row).map(Scd2InOrder::instant);
+    Optional<Instant> to = rows.to(row).map(this::instant);
     Current adopted =
         new Current(
             new Stamp(Sequence.NONE, Position.ADOPTED),
@@ -129,7 +142,10 @@ final class Scd2InOrder implements Rule {
     }
   }
 
-  private static Instant instant(Row validity) {
-    return Moment.parse(requireNonNull(validity.text(0))).toInstant();
+  private Instant instant(Row validity) {
+    String text = requireNonNull(validity.text(0));
+    return rows.isTimed()
+        ? Moment.parse(text).toInstant()
+        : SnapshotNumbers.asTime(new BigDecimal(text).longValue());
   }
 }

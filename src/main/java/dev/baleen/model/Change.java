@@ -21,7 +21,13 @@ public record Change(
     /** Deletes every key, as of its sequence. */
     TRUNCATE(4),
     /** A whole table has been read, so a key that it did not show has gone. */
-    END_LOAD(5);
+    END_LOAD(5),
+    /** The source still has this key. It brings no row. */
+    PRESENT(6),
+    /** A comparison is complete, so a key that it has not seen is removed. */
+    END_COMPARISON(7),
+    /** A row of a snapshot that is older than one that has been applied. It is only counted. */
+    OUTDATED(8);
 
     private final int code;
 
@@ -47,7 +53,7 @@ public record Change(
     }
 
     public boolean concernsAllKeys() {
-      return this == TRUNCATE || this == END_LOAD;
+      return this == TRUNCATE || this == END_LOAD || this == END_COMPARISON;
     }
   }
 
@@ -57,6 +63,10 @@ public record Change(
 
   public Change withKey(Key other) {
     return new Change(flow, other, operation, sequence, origin, row);
+  }
+
+  public Change withOrigin(Origin other) {
+    return new Change(flow, key, operation, sequence, other, row);
   }
 
   /** A write that this change causes. The row has the target's columns. */

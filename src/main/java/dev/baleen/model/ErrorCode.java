@@ -33,6 +33,7 @@ public enum ErrorCode {
   BAD_FILE(Severity.FAILURE),
   CONFLICT(Severity.FAILURE),
   TRUNCATED(Severity.FAILURE),
+  MASS_DELETE(Severity.FAILURE),
   SCHEMA_CHANGED(Severity.FAILURE),
   FILE_CHANGED(Severity.FAILURE),
   COMMIT_REFUSED(Severity.FAILURE),

@@ -19,15 +19,18 @@ public final class Keys {
 
   /** The row starts with the stored columns. */
   public Key of(Row row) {
-    if (plain) {
-      return new Key(target, row.project(columns));
-    }
-    Row.Builder values = new Row.Builder(columns.length);
+    Row values = row.project(columns);
+    return plain ? new Key(target, values) : ofValues(values);
+  }
+
+  /** From the values of the key columns alone. */
+  public Key ofValues(Row values) {
+    Row.Builder normal = new Row.Builder(columns.length);
     for (int i = 0; i < columns.length; i++) {
-      String value = row.text(columns[i]);
-      values.add(value == null ? null : normal(kinds.get(i), value));
+      String value = values.text(i);
+      normal.add(value == null ? null : normal(kinds.get(i), value));
     }
-    return new Key(target, values.build());
+    return new Key(target, normal.build());
   }
 
   /** For a change that concerns all keys. */

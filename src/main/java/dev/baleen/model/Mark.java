@@ -45,6 +45,14 @@ public record Mark(
   /** What the source needs in order to tell later whether the feed can be replayed in full. */
   public record FeedStart(int flow, String token) implements Notice {}
 
+  /**
+   * A poll, a scan or a snapshot of the flow has ended.
+   *
+   * @param rows about how many its source has
+   * @param warning what is amiss in the source, if anything is
+   */
+  public record PassEnd(int flow, long rows, @Nullable String warning) implements Notice {}
+
   public Mark withNotices(List<Notice> replacement) {
     return new Mark(phase, cursor, sourceTime, asOf, inTransaction, caughtUpRun, replacement);
   }

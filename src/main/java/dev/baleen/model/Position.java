@@ -8,8 +8,8 @@ import java.util.Locale;
  * its own, and break ties for the others.
  *
  * @param origin the file's or the topic's name; empty for a database
- * @param major the transaction's commit position, the line or the partition
- * @param minor the place inside the transaction, or the offset
+ * @param major the transaction's commit position, the line, the partition or the pass
+ * @param minor the place inside the transaction, the offset, or a snapshot's line
  */
 public record Position(Kind kind, String origin, long major, long minor)
     implements Comparable<Position> {
@@ -22,7 +22,7 @@ public record Position(Kind kind, String origin, long major, long minor)
 
   private static final Comparator<Position> ORDER =
       Comparator.<Position>comparingInt(position -> position.kind.code)
-          .thenComparing(Position::origin)
+          .thenComparing(position -> position.kind == Kind.SNAPSHOT ? "" : position.origin)
           .thenComparingLong(Position::major)
           .thenComparingLong(Position::minor);
 
@@ -32,7 +32,10 @@ public record Position(Kind kind, String origin, long major, long minor)
     LOAD(0),
     LOG(1),
     FILE(2),
-    TOPIC(3);
+    TOPIC(3),
+    POLL(4),
+    SCAN(5),
+    SNAPSHOT(6);
 
     private final int code;
 
@@ -67,7 +70,16 @@ public record Position(Kind kind, String origin, long major, long minor)
   }
 
   public boolean isInDatabase() {
-    return kind == Kind.LOAD || kind == Kind.LOG;
+    return kind == Kind.LOAD || kind == Kind.LOG || kind == Kind.POLL || kind == Kind.SCAN;
+  }
+
+  /** Whether it belongs to a source that reads the same rows again in each pass. */
+  public boolean isInPass() {
+    return kind == Kind.POLL || kind == Kind.SCAN || kind == Kind.SNAPSHOT;
+  }
+
+  public Position withMinor(long other) {
+    return new Position(kind, origin, major, other);
   }
 
   /** A log position as PostgreSQL prints it. */
@@ -92,6 +104,9 @@ public record Position(Kind kind, String origin, long major, long minor)
       case LOAD -> "first load";
       case LOG -> "log " + logText(major) + " #" + minor;
       case FILE -> origin + ":" + major;
+      case SNAPSHOT -> origin + ":" + minor;
+      case POLL -> "poll " + major;
+      case SCAN -> "scan " + major;
     };
   }
 }

@@ -86,6 +86,10 @@ public final class Row {
     return header(column) >= PRESENT;
   }
 
+  public boolean hasNull() {
+    return IntStream.range(0, width()).anyMatch(this::isNull);
+  }
+
   public boolean hasKept() {
     for (int column = 0; column < width(); column++) {
       if (isKept(column)) {

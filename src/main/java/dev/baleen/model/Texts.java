@@ -1,5 +1,8 @@
 package dev.baleen.model;
 
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.math.RoundingMode;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
@@ -44,6 +47,16 @@ public final class Texts {
 
   public static String count(long number) {
     return String.format(Locale.ROOT, "%,d", number);
+  }
+
+  /** A share with two significant digits, such as 0.003% or 42%. */
+  public static String percent(long part, long whole) {
+    return BigDecimal.valueOf(part)
+            .movePointRight(2)
+            .divide(BigDecimal.valueOf(Math.max(1, whole)), new MathContext(2, RoundingMode.DOWN))
+            .stripTrailingZeros()
+            .toPlainString()
+        + "%";
   }
 
   public static String lower(String text) {

@@ -24,6 +24,7 @@ import dev.baleen.model.Texts;
 import dev.baleen.pipeline.FlowSpec.OnBadEvent;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -103,6 +104,20 @@ public final class Decoder {
     return new Change(flow.id(), keys.none(), operation, order, origin, Row.EMPTY);
   }
 
+  /** Says that the source has a key, unless a part of it is NULL. */
+  public Optional<Event> present(Row keyValues, Origin origin) {
+    return keyValues.hasNull()
+        ? Optional.empty()
+        : Optional.of(
+            new Change(
+                flow.id(),
+                keys.ofValues(keyValues),
+                Operation.PRESENT,
+                Sequence.NONE,
+                origin,
+                Row.EMPTY));
+  }
+
   /** A row of inputs in full. */
   public String describe(Row row) {
     return IntStream.range(0, row.width())
@@ -135,7 +150,7 @@ public final class Decoder {
     checkFit(row, operation);
     Key key = operation == Operation.TRUNCATE ? keys.none() : keys.of(row);
     // A mirrored table's own index has taken the key already.
-    if (key.values().bytes().length > MAX_KEY_BYTES && !flow.mirrored()) {
+    if (key.values().bytes().length > MAX_KEY_BYTES && !(flow.mirrored() && flow.hasUniqueKeys())) {
       throw new BadValueException(
           "The key "
               + target.describe(key.values())
@@ -203,11 +218,13 @@ public final class Decoder {
       return new Reject(flow.id(), position, reason, Texts.shorten(raw, MAX_RAW_LENGTH));
     }
     String cure =
-        position.isInDatabase()
-            ? " Alter the target if it refuses the value, or correct the row and add --resync"
-            : position.kind() == Position.Kind.FILE
-                ? " Correct the line or the declaration"
-                : " Correct the declaration";
+        position.isInDatabase() && position.isInPass()
+            ? " Alter the target if it refuses the value, or correct the row"
+            : position.isInDatabase()
+                ? " Alter the target if it refuses the value, or correct the row and add --resync"
+                : position.kind() == Position.Kind.FILE
+                    ? " Correct the line or the declaration"
+                    : " Correct the declaration";
     throw new BaleenException(
         ErrorCode.BAD_EVENT,
         place(position),

@@ -38,6 +38,7 @@ public record Flow(
     OnTie onTie,
     OnBadEvent onBadEvent,
     OnTruncate onTruncate,
+    Reading reading,
     String declaration)
     implements Serializable {
 
@@ -51,6 +52,11 @@ public record Flow(
         && applyAsDeletes == null
         && onBadEvent == OnBadEvent.FAIL
         && !hasRejected;
+  }
+
+  /** Whether the source's own index keeps a key from appearing twice in one pass. */
+  public boolean hasUniqueKeys() {
+    return sourceTable.isUnique(Column.names(target.keyColumns()));
   }
 
   /** Whether rows are put together in state, where one key cannot see another. */
@@ -92,6 +98,7 @@ public record Flow(
         tie,
         badEvent,
         truncate,
+        reading,
         declaration);
   }
 }

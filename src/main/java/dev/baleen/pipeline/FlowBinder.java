@@ -66,11 +66,13 @@ public final class FlowBinder {
     Condition deletes = predicate("apply_as_deletes", spec.applyAsDeletes());
     Condition truncates = predicate("apply_as_truncates", spec.applyAsTruncates());
     boolean mirrored =
-        !source.identity().isEmpty()
+        (!source.identity().isEmpty() || spec.reading().isInPasses())
             && (spec.sequenceBy().isEmpty()
                 || Set.copyOf(selection.keys()).equals(Set.copyOf(source.primaryKey())));
-    checkKeys(selection, mirrored);
-    checkSequence(selection);
+    OrderCheck check = new OrderCheck(spec, source, selection, problems);
+    check.keys(mirrored);
+    check.sequence(pipeline.sourceOf(spec).hasLog(), shared);
+    check.comparison(mirrored, shared);
     inputs.columns().forEach(this::checkCarried);
     if (problems.errorCount() > errors) {
       return Optional.empty();
@@ -93,6 +95,7 @@ public final class FlowBinder {
             spec.onTie(),
             spec.onBadEvent(),
             onTruncate(mirrored),
+            spec.reading(),
             declaration(selection));
     if (earlier.stream()
         .anyMatch(
@@ -138,86 +141,9 @@ public final class FlowBinder {
     }
   }
 
-  private void checkKeys(Selection selection, boolean mirrored) {
-    List<String> keys = selection.keys();
-    String place = spec.keys().isEmpty() ? spec.place() : spec.keys().get(0).place();
-    String from = spec.source().value();
-    if (spec.keys().isEmpty() && keys.isEmpty()) {
-      problems.add(
-          ErrorCode.INVALID_KEYS,
-          place,
-          from + " has no primary key. Add keys: the columns that identify a row of the target.");
-    }
-    for (String key : keys) {
-      if (!selection.stored().contains(key)) {
-        problems.add(
-            ErrorCode.INVALID_KEYS,
-            place,
-            "The key column " + Texts.show(key) + " is not stored. Keep it in the column lists.");
-      }
-    }
-    if (!mirrored || keys.isEmpty() || keys.size() < spec.keys().size()) {
-      return;
-    }
-    if (!source.isUnique(keys)) {
-      problems.add(
-          ErrorCode.INVALID_KEYS,
-          place,
-          ("No unique index makes %s unique in %s at every moment (a deferrable or partial one does"
-                  + " not). Add one, or, if the table is a feed with many rows for a key, add"
-                  + " sequence_by.")
-              .formatted(keys, from));
-    } else if (!source.identity().containsAll(keys)) {
-      problems.add(
-          ErrorCode.INVALID_KEYS,
-          place,
-          "The log identifies a deleted row of %s by %s, not by %s. Use those keys, or set the table's REPLICA IDENTITY to FULL."
-              .formatted(from, source.identity(), keys));
-    }
-  }
-
-  private void checkSequence(Selection selection) {
-    if (spec.sequenceBy().isEmpty()) {
-      String need =
-          !pipeline.sourceOf(spec).hasLog()
-              ? "This feed has no order of its own"
-              : shared
-                  ? "Several flows write "
-                      + spec.target().value()
-                      + ", and their sources have no common order"
-                  : spec.applyAsTruncates() != null
-                      ? "apply_as_truncates removes the rows whose sequence is lower"
-                      : null;
-      if (need != null) {
-        problems.add(
-            ErrorCode.MISSING_KEY,
-            spec.place(),
-            need + ". Add sequence_by: the columns that say which event is newer.");
-      }
-      return;
-    }
-    String place = spec.sequenceBy().get(0).place();
-    for (String name : selection.sequenceBy()) {
-      ColumnType type = source.column(name).orElseThrow().type();
-      if (!type.kind().isOrdered()) {
-        problems.add(
-            ErrorCode.UNSUPPORTED_TYPE,
-            place,
-            "sequence_by names %s, whose type %s has no order here. Choose a number, a date, a time or a text."
-                .formatted(Texts.show(name), type));
-      }
-    }
-    if (!selection.sequenceBy().isEmpty() && selection.keys().containsAll(selection.sequenceBy())) {
-      problems.warn(
-          place,
-          "sequence_by names only key columns, so all events of a key tie. Choose a column that"
-              + " rises with each change.");
-    }
-  }
-
   private void checkCarried(Column column) {
     String cause =
-        column.is(Trait.GENERATED)
+        column.is(Trait.GENERATED) && !spec.reading().isInPasses()
             ? "is generated, so the log does not carry it"
             : column.type().kind() == Kind.UNSUPPORTED
                 ? "has the type "
@@ -249,6 +175,9 @@ public final class FlowBinder {
                 + Texts.lower(pipeline.sourceOf(spec).type().name())
                 + " "
                 + spec.source().value(),
+            "read as: "
+                + (Texts.lower(spec.reading().mode().name()) + " " + spec.reading().cursor())
+                    .strip(),
             "keys: " + selection.keys(),
             "sequence_by: " + selection.sequenceBy().stream().map(typed).toList(),
             "apply_as_deletes: " + text(spec.applyAsDeletes()),

@@ -59,7 +59,7 @@ final class FlowReader {
             own.orElse(null),
             from.orElse(new Located<>("", flow.place())),
             into.orElse(new Located<>(new TableName("", ""), flow.place())),
-            source == null || source instanceof SourceSpec.Log ? List.of() : columns(flow),
+            source == null || source.database().isPresent() ? List.of() : columns(flow),
             flow.names("keys"),
             flow.names("sequence_by"),
             flow.optional("apply_as_deletes").flatMap(Setting::locatedText).orElse(null),
@@ -75,7 +75,8 @@ final class FlowReader {
             flow.choice("on_bad_event", OnBadEvent.class).orElse(OnBadEvent.FAIL),
             source != null && source.hasLog()
                 ? flow.choice("on_truncate", OnTruncate.class).orElse(null)
-                : null);
+                : null,
+            source == null ? Reading.EVENTS : ReadingReader.read(flow, source));
     if (source != null) {
       flow.rejectUnknownKeys();
     }

@@ -31,7 +31,8 @@ public record FlowSpec(
     @Nullable List<Located<String>> ignoreNullUpdates,
     OnTie onTie,
     OnBadEvent onBadEvent,
-    @Nullable OnTruncate onTruncate) {
+    @Nullable OnTruncate onTruncate,
+    Reading reading) {
 
   /** The options of SCD2. */
   public record History(

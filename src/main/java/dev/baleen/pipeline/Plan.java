@@ -42,11 +42,22 @@ public record Plan(String name, ZoneId zone, Endpoint target, List<Flow> flows)
   }
 
   /**
-   * Whether a load shows every row that the table should have, so that a resync deletes the others.
-   * History is never deleted: there the merge ends the runs of keys that have gone.
+   * Whether a resync takes the table's rows into state: in SCD2, whose history it goes on from, and
+   * where a comparison must find the keys that have gone.
+   */
+  public boolean adoptsIntoState(Target target) {
+    List<Flow> feeding = flowsInto(target);
+    return target.keepsHistory()
+        || (feeding.size() == 1
+            && feeding.get(0).mirrored()
+            && feeding.get(0).reading().isInPasses());
+  }
+
+  /**
+   * Whether a load shows every row that the table should have, and the commit deletes the others.
    */
   public boolean isWholeTable(Target target) {
     List<Flow> feeding = flowsInto(target);
-    return feeding.size() == 1 && feeding.get(0).mirrored() && !target.keepsHistory();
+    return feeding.size() == 1 && feeding.get(0).mirrored() && !adoptsIntoState(target);
   }
 }

@@ -7,6 +7,7 @@ import dev.baleen.model.Texts;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * The source columns that a flow's options name, by name.
@@ -35,7 +36,14 @@ record Selection(
     List<String> keys = spec.keys().isEmpty() ? primaryKey : names.resolve("keys", spec.keys());
     List<String> values = stored.stream().filter(name -> !keys.contains(name)).toList();
     List<String> noise =
-        names.among(values, "noise_columns", spec.noiseColumns(), "is a key or is not stored");
+        Stream.concat(
+                names
+                    .among(
+                        values, "noise_columns", spec.noiseColumns(), "is a key or is not stored")
+                    .stream(),
+                cursorNoise(spec, values))
+            .distinct()
+            .toList();
     List<String> tracked = List.of();
     FlowSpec.History history = spec.history();
     if (history != null) {
@@ -68,6 +76,17 @@ record Selection(
         noise,
         tracked,
         nullsIgnored);
+  }
+
+  /** A cursor is touched without a business change, unless the flow tracks its history by name. */
+  private static Stream<String> cursorNoise(FlowSpec spec, List<String> values) {
+    FlowSpec.History history = spec.history();
+    return spec.reading().cursorColumns(values).stream()
+        .filter(name -> spec.reading().cursorIsNoise())
+        .filter(
+            name ->
+                history == null
+                    || history.tracked().stream().noneMatch(given -> given.value().equals(name)));
   }
 
   /** The same columns in another flow's order, if they are the same. */

@@ -98,6 +98,15 @@ record Setting(String key, Node node, Setting.Context context) {
                 .filter(number -> number >= least && number <= most));
   }
 
+  Optional<Boolean> flag() {
+    return parse(
+        "true or false",
+        text ->
+            Optional.of(text)
+                .filter(word -> word.matches("(?i)true|false"))
+                .map(Boolean::parseBoolean));
+  }
+
   Optional<Duration> duration() {
     return parse("a duration such as 500ms, 1s, 5m, 2h or 35d", Setting::duration);
   }

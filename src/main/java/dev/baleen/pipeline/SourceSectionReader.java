@@ -9,6 +9,7 @@ import dev.baleen.pipeline.TextFormat.Syntax;
 import java.nio.charset.Charset;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -47,6 +48,8 @@ final class SourceSectionReader {
                 type ->
                     switch (type) {
                       case POSTGRES -> log(type, section);
+                      case POLL -> tables(type, section, Duration.ofMinutes(1));
+                      case SCAN -> tables(type, section, Duration.ofHours(1));
                       case FILES -> folder(section);
                       case KAFKA -> kafka(section);
                     });
@@ -54,7 +57,27 @@ final class SourceSectionReader {
     return source;
   }
 
-  private SourceSpec log(SourceSpec.Type type, Section section) {
+  private SourceSpec tables(SourceSpec.Type type, Section section, Duration usually) {
+    SourceSpec.Log database = log(type, section);
+    return new SourceSpec.Tables(
+        type,
+        database.endpoint(),
+        database.chunkRows(),
+        section
+            .optional("every")
+            .flatMap(
+                setting ->
+                    setting
+                        .duration()
+                        .flatMap(
+                            every ->
+                                every.toMillis() < 10
+                                    ? setting.<Duration>invalid("must be at least 10ms.")
+                                    : Optional.of(every)))
+            .orElse(usually));
+  }
+
+  private SourceSpec.Log log(SourceSpec.Type type, Section section) {
     return new SourceSpec.Log(
         type,
         endpoint(section).orElse(new Endpoint("", null, null)),

@@ -2,7 +2,9 @@ package dev.baleen.pipeline;
 
 import dev.baleen.model.Endpoint;
 import java.io.Serializable;
+import java.time.Duration;
 import java.util.Map;
+import java.util.Optional;
 
 /** A {@code source} section of a pipeline file. */
 public sealed interface SourceSpec {
@@ -11,7 +13,9 @@ public sealed interface SourceSpec {
   enum Type {
     POSTGRES,
     FILES,
-    KAFKA
+    KAFKA,
+    POLL,
+    SCAN
   }
 
   Type type();
@@ -19,12 +23,36 @@ public sealed interface SourceSpec {
   /** Whether events are ordered, and can be truncates, with no help from the declaration. */
   boolean hasLog();
 
+  /** Where its tables are, if it has any. */
+  default Optional<Endpoint> database() {
+    return Optional.empty();
+  }
+
+  /** A database whose tables are polled or scanned. */
+  record Tables(Type type, Endpoint endpoint, int chunkRows, Duration every)
+      implements SourceSpec, Serializable {
+    @Override
+    public boolean hasLog() {
+      return false;
+    }
+
+    @Override
+    public Optional<Endpoint> database() {
+      return Optional.of(endpoint);
+    }
+  }
+
   /**
    * A database that is read through its log.
    *
    * @param chunkRows how many rows one query of the first load reads
    */
   record Log(Type type, Endpoint endpoint, int chunkRows) implements SourceSpec {
+    @Override
+    public Optional<Endpoint> database() {
+      return Optional.of(endpoint);
+    }
+
     @Override
     public boolean hasLog() {
       return true;

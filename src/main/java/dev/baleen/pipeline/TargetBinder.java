@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 /** Matches a flow's columns with its target table, or designs the table if it is missing. */
 final class TargetBinder {
   private static final ColumnType COMMIT_TIME = DeclaredTypes.parse("timestamptz").orElseThrow();
+  private static final ColumnType SNAPSHOT_NUMBER = DeclaredTypes.parse("bigint").orElseThrow();
 
   private final FlowSpec spec;
   private final Table source;
@@ -53,7 +54,12 @@ final class TargetBinder {
     List<String> sequence = selection.sequenceBy();
     List<Column> columns =
         sequence.isEmpty()
-            ? List.of(Column.of(prefix, COMMIT_TIME))
+            ? List.of(
+                Column.of(
+                    prefix,
+                    spec.reading().mode() == Reading.Mode.SNAPSHOTS
+                        ? SNAPSHOT_NUMBER
+                        : COMMIT_TIME))
             : sequence.stream()
                 .map(
                     column ->
@@ -151,6 +157,10 @@ final class TargetBinder {
     if (!Fit.isPossible(from.type(), to.type())
         || (validity && !from.type().kind().family().equals(to.type().kind().family()))
         || (validity
+            && selection.sequenceBy().isEmpty()
+            && from.type().equals(SNAPSHOT_NUMBER)
+            && !Fit.isCertain(from.type(), to.type()))
+        || (validity
             && to.type().kind() == Kind.TIMESTAMPTZ
             && spec.columns().isEmpty()
             && to.type().precision() < from.type().precision())) {
@@ -185,6 +195,7 @@ final class TargetBinder {
     boolean logOrder =
         spec.sequenceBy().isEmpty()
             && spec.columns().isEmpty()
+            && !spec.reading().isInPasses()
             && keeping.equals(Target.Keeping.LAST_ROW);
     String shown = Texts.show(from.name());
     if (to.type().sql().equals("json") || (!logOrder && !kind.isOrdered() && kind != Kind.ENUM)) {

@@ -14,6 +14,9 @@ public interface Commits extends AutoCloseable {
   /** The committed cursor; nothing while this run is not the one that may commit. */
   Optional<String> cursor();
 
+  /** Whether a command is waiting for the job to catch up. */
+  boolean isAwaited();
+
   @Override
   void close();
 }

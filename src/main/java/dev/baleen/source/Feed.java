@@ -10,11 +10,14 @@ import dev.baleen.pipeline.SourceSpec;
 import dev.baleen.source.files.FileFeed;
 import dev.baleen.source.kafka.KafkaFeed;
 import dev.baleen.source.postgres.PostgresFeed;
+import dev.baleen.source.tables.TablesFeed;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Optional;
 import org.apache.flink.api.connector.source.Source;
+import org.jspecify.annotations.Nullable;
 
 /** A source as the commands see it. It connects when it first needs to. */
 public interface Feed extends AutoCloseable {
@@ -32,10 +35,21 @@ public interface Feed extends AutoCloseable {
    */
   record Backlog(long pendingBytes, long retainedBytes) {}
 
+  /**
+   * Tells from the target's cursor, and the time that it is complete up to, whether it has got
+   * there.
+   */
+  interface Goal {
+    boolean isReached(String cursor, @Nullable Instant asOf);
+  }
+
   /** Relative paths start at the directory. */
   static Feed of(SourceSpec spec, Path directory) {
     if (spec instanceof SourceSpec.Log log) {
       return new PostgresFeed(log);
+    }
+    if (spec instanceof SourceSpec.Tables tables) {
+      return new TablesFeed(tables);
     }
     return spec instanceof SourceSpec.Kafka kafka
         ? new KafkaFeed(kafka)
@@ -69,10 +83,10 @@ public interface Feed extends AutoCloseable {
     return Optional.empty();
   }
 
-  /** Tells whether a cursor covers all that the source has committed by now. */
-  default java.util.function.Predicate<String> goal() {
-    throw new UnsupportedOperationException(
-        "Only a database has a present that a cursor can be compared with");
+  /** Takes note of all that the source holds now. */
+  default Goal goal() {
+    Instant now = Instant.now();
+    return (cursor, asOf) -> asOf != null && !asOf.isBefore(now);
   }
 
   /** Removes what the pipeline keeps in the source. Returns what it had to leave. */

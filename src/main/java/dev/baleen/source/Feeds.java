@@ -6,12 +6,18 @@ import dev.baleen.model.Texts;
 import dev.baleen.pipeline.FlowSpec;
 import dev.baleen.pipeline.Pipeline;
 import dev.baleen.pipeline.Plan;
+import dev.baleen.pipeline.Reading;
 import dev.baleen.pipeline.SourceSpec;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** A pipeline's sources: its own, and one for each flow that has a {@code from}. */
+/**
+ * A pipeline's sources: its own, which reads snapshots apart from events, and one for each flow
+ * that has a {@code from}.
+ */
 public final class Feeds implements AutoCloseable {
 
   /**
@@ -44,12 +50,21 @@ public final class Feeds implements AutoCloseable {
   private final List<Member> members = new ArrayList<>();
 
   public Feeds(Pipeline pipeline) {
-    Feed main = Feed.of(pipeline.source(), pipeline.directory());
-    List<FlowSpec> usual = pipeline.flows().stream().filter(flow -> flow.from() == null).toList();
-    if (!usual.isEmpty()) {
-      members.add(
-          new Member(Texts.lower(pipeline.source().type().name()), pipeline.source(), main, usual));
-    }
+
+    SourceSpec spec = pipeline.source();
+    pipeline.flows().stream()
+        .filter(flow -> flow.from() == null)
+        .collect(
+            Collectors.groupingBy(
+                flow ->
+                    flow.reading().mode() == Reading.Mode.SNAPSHOTS
+                        ? "snapshots"
+                        : Texts.lower(spec.type().name()),
+                TreeMap::new,
+                Collectors.toList()))
+        .forEach(
+            (name, flows) ->
+                members.add(new Member(name, spec, Feed.of(spec, pipeline.directory()), flows)));
     for (FlowSpec flow : pipeline.flows()) {
       SourceSpec own = flow.from();
       if (own != null) {

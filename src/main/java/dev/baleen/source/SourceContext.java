@@ -2,12 +2,23 @@ package dev.baleen.source;
 
 import dev.baleen.pipeline.Plan;
 import java.io.Serializable;
+import java.util.Set;
 
 /**
  * What a running source knows about its run.
  *
  * @param finite whether the run ends once it has caught up
+ * @param adopting the ids of the targets that had rows when the load began
+ * @param linked whether foreign keys lead from one of the target's tables to another
  */
 public record SourceContext(
-    Plan plan, long run, boolean finite, String handle, String baseline, Commits.Opener commits)
+    Plan plan,
+    long run,
+    boolean finite,
+    String handle,
+    String baseline,
+    Commits.Opener commits,
+    int parallelism,
+    Set<Integer> adopting,
+    boolean linked)
     implements Serializable {}

@@ -20,6 +20,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a pipeline's rows in the {@code baleen} schema. It never creates or changes anything. */
@@ -49,7 +50,12 @@ public final class Bookkeeping {
       String declaration,
       @Nullable String feedStart,
       Counts counts,
-      FlowHealth health) {}
+      FlowHealth health,
+      Passes passes) {
+    public List<String> warnings(boolean loading) {
+      return Stream.concat(health.warnings(loading).stream(), passes.warnings().stream()).toList();
+    }
+  }
 
   /** A row of {@code baleen.versions}. */
   public record Version(
@@ -157,7 +163,11 @@ public final class Bookkeeping {
                 new FlowHealth(
                     row.getLong("recent_read"),
                     row.getLong("recent_stale"),
-                    row.getString("future_warning"))),
+                    row.getString("future_warning")),
+                new Passes(
+                    row.getLong("source_rows"),
+                    row.getLong("heavy_passes"),
+                    row.getString("source_warning"))),
         pipeline);
   }
 
@@ -233,7 +243,7 @@ public final class Bookkeeping {
     return flows().stream()
         .flatMap(
             flow ->
-                flow.health().warnings(loading).stream()
+                flow.warnings(loading).stream()
                     .map(warning -> new Problem(ErrorCode.WARNING, flow.source(), warning)))
         .toList();
   }

@@ -75,7 +75,8 @@ final class Commit {
     moveRejects();
     Map<Integer, Counts> counts = counts();
     journal.totals(plan, counts, rows, notices);
-    journal.health(receipts, endsLoad);
+    journal.health(plan, receipts, endsLoad);
+    journal.passes(notices, counts);
     List<Pending> naming = working.isEmpty() ? due : working;
     String id = naming.get(naming.size() - 1).id();
     journal.commit(

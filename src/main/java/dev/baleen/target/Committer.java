@@ -148,6 +148,19 @@ public final class Committer {
     notices.addAll(next.notices());
   }
 
+  /**
+   * Stops the job if a comparison that ends in this checkpoint removes too much. The checkpoint
+   * then never completes, so state forgets the removals too.
+   */
+  public void checkRemovals() {
+    Optional<BaleenException> failure = DeleteGuard.check(plan, receipts);
+    if (failure.isPresent()
+        && !(run.allowsMassDelete()
+            && books.pipeline().filter(row -> row.caughtUpRun() != run.number()).isPresent())) {
+      throw failure.get();
+    }
+  }
+
   /** Closes what has been received since the previous checkpoint, and returns the state. */
   public Ledger seal(long checkpoint) {
     writers =

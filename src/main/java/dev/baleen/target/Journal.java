@@ -9,6 +9,7 @@ import dev.baleen.model.Texts;
 import dev.baleen.pipeline.Plan;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 
 /** Records a commit in the {@code baleen} schema, inside the commit's own transaction. */
 final class Journal {
@@ -152,7 +153,7 @@ final class Journal {
   }
 
   /** Keeps the signs of a wrong declaration, for the warnings. */
-  void health(List<Receipt> receipts, boolean endsLoad) {
+  void health(Plan plan, List<Receipt> receipts, boolean endsLoad) {
     for (Bookkeeping.FlowRow flow : new Bookkeeping(database, pipeline).flows()) {
       long read = 0;
       long older = 0;
@@ -164,7 +165,11 @@ final class Journal {
         warning =
             receipt.warnings().containsKey(flow.id()) ? receipt.warnings().get(flow.id()) : warning;
       }
-      FlowHealth health = flow.health().after(read, older, warning, endsLoad);
+      // A comparison reads old events by design, and an old snapshot has a warning of its own.
+      FlowHealth health =
+          flow.health()
+              .after(
+                  read, plan.flow(flow.id()).reading().compares() ? 0 : older, warning, endsLoad);
       if (!health.equals(flow.health())) {
         database.execute(
             "UPDATE baleen.flows SET recent_read = ?, recent_stale = ?, future_warning = ? WHERE"
@@ -172,6 +177,37 @@ final class Journal {
             health.recentRead(),
             health.recentStale(),
             health.future(),
+            pipeline,
+            flow.id());
+      }
+    }
+  }
+
+  /** Keeps what the polls, scans and snapshots that end here have shown. */
+  void passes(List<Mark.Notice> notices, Map<Integer, Counts> counts) {
+    Map<Integer, List<Mark.PassEnd>> ends =
+        notices.stream()
+            .filter(Mark.PassEnd.class::isInstance)
+            .map(Mark.PassEnd.class::cast)
+            .collect(Collectors.groupingBy(Mark.PassEnd::flow));
+    if (ends.isEmpty()) {
+      return;
+    }
+    for (Bookkeeping.FlowRow flow : new Bookkeeping(database, pipeline).flows()) {
+      List<Mark.PassEnd> own = ends.get(flow.id());
+      if (own != null) {
+        Passes passes =
+            flow.passes()
+                .after(
+                    own,
+                    counts.getOrDefault(flow.id(), Counts.NONE),
+                    before.phase() == Mark.Phase.LOADING);
+        database.execute(
+            "UPDATE baleen.flows SET source_rows = ?, heavy_passes = ?, source_warning = ? WHERE"
+                + " pipeline = ? AND id = ?",
+            passes.rows(),
+            passes.heavy(),
+            passes.warning(),
             pipeline,
             flow.id());
       }

@@ -2,6 +2,7 @@ package dev.baleen.target;
 
 import dev.baleen.database.Batch;
 import dev.baleen.model.Counts;
+import dev.baleen.model.Removals;
 import java.util.Map;
 import java.util.Set;
 
@@ -13,6 +14,7 @@ import java.util.Set;
  * @param rejects how many bad events and conflicts it holds
  * @param late by flow id, how many events went into history behind newer ones
  * @param warnings by flow id
+ * @param removals by flow id, for the comparisons that have ended
  */
 public record Receipt(
     Batch batch,
@@ -20,7 +22,8 @@ public record Receipt(
     Map<Integer, Receipt.Rows> tables,
     long rejects,
     Map<Integer, Long> late,
-    Map<Integer, String> warnings) {
+    Map<Integer, String> warnings,
+    Map<Integer, Removals> removals) {
 
   /** A batch's rows for one table, and the columns that some of them lack. */
   public record Rows(long count, Set<Integer> kept) {}

@@ -139,7 +139,8 @@ public final class Registry {
       }
       database.execute(
           "UPDATE baleen.flows SET declaration = ?, has_rejected = false, recent_read = 0,"
-              + " recent_stale = 0, future_warning = NULL WHERE pipeline = ? AND id = ?",
+              + " recent_stale = 0, future_warning = NULL, heavy_passes = 0, source_warning = NULL"
+              + " WHERE pipeline = ? AND id = ?",
           flow.declaration(),
           pipeline,
           flow.id());

@@ -8,6 +8,7 @@ import dev.baleen.database.Database;
 import dev.baleen.model.Change;
 import dev.baleen.model.Counts;
 import dev.baleen.model.Position;
+import dev.baleen.model.Removals;
 import dev.baleen.model.Target;
 import dev.baleen.pipeline.Flow;
 import dev.baleen.pipeline.Plan;
@@ -41,6 +42,7 @@ public final class Stager {
   private final Map<Integer, Tally> tables = new HashMap<>();
   private final Map<Integer, String> warnings = new HashMap<>();
   private final Map<Integer, Long> late = new HashMap<>();
+  private final Map<Integer, Removals> removals = new HashMap<>();
   private final Map<Integer, Boolean> alone;
   private Batch batch;
   private long ordinal;
@@ -65,6 +67,9 @@ public final class Stager {
     merged.writes().forEach(this::add);
     if (merged.warning() != null) {
       warnings.put(merged.flow(), merged.warning());
+    }
+    if (merged.removals() != null) {
+      removals.merge(merged.flow(), merged.removals(), Removals::plus);
     }
     if (merged.reject() != null) {
       loader.add(batch, ordinal++, merged.reject());
@@ -117,7 +122,14 @@ public final class Stager {
     tables.forEach((target, tally) -> rows.put(target, new Receipt.Rows(tally.rows, tally.kept)));
     Receipt receipt =
         new Receipt(
-            batch, Map.copyOf(counts), rows, rejects, Map.copyOf(late), Map.copyOf(warnings));
+            batch,
+            Map.copyOf(counts),
+            rows,
+            rejects,
+            Map.copyOf(late),
+            Map.copyOf(warnings),
+            Map.copyOf(removals));
+    removals.clear();
     late.clear();
     counts.clear();
     warnings.clear();

@@ -29,7 +29,7 @@ class DocsTest {
   void everyPipelineKeyIsDocumented() throws IOException {
     Set<String> keys = new TreeSet<>();
     for (String source :
-        List.of("postgres", "files, format: csv", "kafka, format: debezium-json")) {
+        List.of("postgres", "poll", "scan", "files, format: csv", "kafka, format: debezium-json")) {
       String text =
           "{source: {type: " + source + "}, target: {}, flows: [{}], checkpoints: {}, history: {}}";
       PipelineReader reader =

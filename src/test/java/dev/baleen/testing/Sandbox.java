@@ -47,6 +47,7 @@ public final class Sandbox implements BeforeEachCallback, AfterEachCallback {
   public Path folder;
   public String name = "shop";
   public String interval = "100ms";
+  public String every = "100ms";
   public int parallelism = 1;
   public int chunkRows = 100_000;
   public String extra = "";
@@ -93,6 +94,15 @@ public final class Sandbox implements BeforeEachCallback, AfterEachCallback {
         Arrays.stream(tables)
             .map(table -> "source: " + table + ", target: " + table)
             .toArray(String[]::new));
+  }
+
+  /** The type is poll or scan. */
+  public void fromTables(String type, String... declared) {
+    declare(
+        () ->
+            "{type: %s, url: '%s', user: postgres, chunk_rows: %s, every: %s}"
+                .formatted(type, source.url(), chunkRows, every),
+        declared);
   }
 
   public void fromFiles(String... declared) {
@@ -222,6 +232,17 @@ public final class Sandbox implements BeforeEachCallback, AfterEachCallback {
                     "SELECT phase = 'streaming' AND source_cursor::pg_lsn >= '"
                         + end
                         + "' FROM baleen.pipelines")
+                .equals("t"));
+  }
+
+  /** Waits until a poll or scan that began after this call has been committed. */
+  public void round(LocalJob job) {
+    String now = source.text("SELECT clock_timestamp()");
+    until(
+        job,
+        () ->
+            target
+                .text("SELECT phase = 'streaming' AND as_of > '" + now + "' FROM baleen.pipelines")
                 .equals("t"));
   }
 

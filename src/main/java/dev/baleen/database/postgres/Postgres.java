@@ -1,15 +1,19 @@
 package dev.baleen.database.postgres;
 
+import dev.baleen.database.Activity;
 import dev.baleen.database.BatchLoader;
 import dev.baleen.database.Catalog;
 import dev.baleen.database.Checksums;
 import dev.baleen.database.Database;
 import dev.baleen.database.Dialect;
+import dev.baleen.database.SourceTable;
 import dev.baleen.database.StagingArea;
 import dev.baleen.database.WriterLock;
 import dev.baleen.model.BaleenException;
 import dev.baleen.model.Endpoint;
 import dev.baleen.model.ErrorCode;
+import dev.baleen.model.Table;
+import dev.baleen.model.TableName;
 import dev.baleen.model.Texts;
 import java.io.IOException;
 import java.sql.Connection;
@@ -178,6 +182,21 @@ public final class Postgres implements Dialect {
   @Override
   public Checksums checksums(Database database, Checksums.Side side) {
     return new PostgresChecksums(database, side);
+  }
+
+  @Override
+  public SourceTable sourceTable(Database database, TableName name, Table table) {
+    return new PostgresTable(database, name, table);
+  }
+
+  @Override
+  public Activity activity(Database database) {
+    return PostgresActivity.of(database);
+  }
+
+  @Override
+  public String readOnly() {
+    return "SET default_transaction_read_only = on";
   }
 
   @Override

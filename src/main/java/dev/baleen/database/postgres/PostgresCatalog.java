@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.baleen.database.Catalog;
 import dev.baleen.database.Database;
+import dev.baleen.database.SourceTable;
 import dev.baleen.model.Column;
 import dev.baleen.model.Column.Trait;
 import dev.baleen.model.ColumnType;
@@ -263,9 +264,9 @@ final class PostgresCatalog implements Catalog {
   public void forEachRow(Target target, Consumer<Row> consumer) {
     Table unordered =
         new Table(target.columns(), List.of(), List.of(), List.of(), target.partitioned());
-    PostgresTable.Cursor rows =
+    SourceTable.Page rows =
         new PostgresTable(database, target.name(), unordered)
-            .read(Column.names(target.columns()), null, null, 0);
+            .read(Column.names(target.columns()), null, null, null, 0);
     List<Integer> keys = target.rowKeys();
     for (Optional<Row> row = rows.next(); row.isPresent(); row = rows.next()) {
       row.filter(found -> keys.stream().allMatch(found::isPresent)).ifPresent(consumer);

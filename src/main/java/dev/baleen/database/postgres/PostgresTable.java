@@ -3,7 +3,9 @@ package dev.baleen.database.postgres;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import dev.baleen.database.CursorColumn;
 import dev.baleen.database.Database;
+import dev.baleen.database.SourceTable;
 import dev.baleen.model.ColumnType;
 import dev.baleen.model.Row;
 import dev.baleen.model.Table;
@@ -19,17 +21,19 @@ import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyOut;
 
 /** Reads a source table's rows as the same canonical text that its log holds. */
-public final class PostgresTable {
+public final class PostgresTable implements SourceTable {
   private static final Pattern ESTIMATE = Pattern.compile(" rows=(\\d+) ");
   private static final int SAMPLE_PAGES = 2_000;
+  private static final int COUNTED_ROWS = 100_000;
 
   private final Database database;
   private final TableName name;
   private final String from;
   private final List<String> locator;
+  private final Table table;
 
   /** The rows of one query, in the order of the locator. */
-  public final class Cursor {
+  private final class Cursor implements Page {
     private final CopyOut copy;
     private final int width;
 
@@ -44,6 +48,7 @@ public final class PostgresTable {
                       .copyOut("COPY (" + select + ") TO STDOUT"));
     }
 
+    @Override
     public Optional<Row> next() {
       return database
           .call(unused -> Optional.ofNullable(copy.readFromCopy()))
@@ -58,6 +63,7 @@ public final class PostgresTable {
   public PostgresTable(Database database, TableName name, Table table) {
     this.database = database;
     this.name = name;
+    this.table = table;
     from = Sql.rowsOf(name, table.partitioned()) + " t";
     locator = table.locator();
   }
@@ -115,12 +121,32 @@ public final class PostgresTable {
         partition);
   }
 
+  @Override
+  public long rows() {
+    long estimate = estimateRows();
+    return estimate > COUNTED_ROWS
+        ? estimate
+        : database.number(
+            "SELECT count(*) FROM (SELECT FROM " + from + " LIMIT " + 10 * COUNTED_ROWS + ") s");
+  }
+
+  @Override
+  public CursorColumn cursor(String cursor) {
+    return new PostgresCursor(database, this, sql(cursor), from);
+  }
+
+  private String sql(String cursor) {
+    return table.column(cursor).isPresent() ? "t." + Sql.name(cursor) : "(" + cursor + ")";
+  }
+
+  @Override
   public long estimateRows() {
     Matcher rows = ESTIMATE.matcher(database.text("EXPLAIN SELECT FROM " + from));
     return rows.find() ? Long.parseLong(rows.group(1)) : 0;
   }
 
-  /** Rising locators that cut the table into about that many parts, from a sample of its pages. */
+  /** From a sample of its pages. */
+  @Override
   public List<Row> boundaries(int parts) {
     if (parts < 2 || locator.isEmpty()) {
       return List.of();
@@ -152,13 +178,21 @@ public final class PostgresTable {
     return new Cursor(select, locator.size()).rest().toList();
   }
 
-  /**
-   * Reads these columns, followed by the locator. The server compares the bounds, under the
-   * columns' own collation. A table without a locator is read whole.
-   */
-  public Cursor read(List<String> columns, @Nullable Row after, @Nullable Row upTo, int limit) {
-    List<String> selected = Stream.concat(columns.stream(), locator.stream()).toList();
-    String select = "SELECT " + list(selected) + " FROM " + from;
+  /** The server compares the bounds, under the columns' own collation. */
+  @Override
+  public Page read(
+      List<String> columns,
+      @Nullable String cursor,
+      @Nullable Row after,
+      @Nullable Row upTo,
+      int limit) {
+    String select =
+        "SELECT "
+            + list(columns)
+            + (cursor == null ? "" : ", " + sql(cursor))
+            + (locator.isEmpty() ? "" : ", " + list(locator))
+            + " FROM "
+            + from;
     if (!locator.isEmpty()) {
       // Sorting what is left of a range anew for each page would take quadratic time.
       database.execute("SET enable_sort = off");
@@ -166,10 +200,10 @@ public final class PostgresTable {
           " WHERE %s AND %s ORDER BY %s LIMIT %s"
               .formatted(compare(">", after), compare("<=", upTo), list(locator), limit);
     }
-    return new Cursor(select, selected.size());
+    return new Cursor(select, columns.size() + (cursor == null ? 0 : 1) + locator.size());
   }
 
-  /** These columns of the rows that come first in the table's storage. */
+  @Override
   public List<Row> first(List<String> columns, int limit) {
     return new Cursor(
             "SELECT " + list(columns) + " FROM " + from + " LIMIT " + limit, columns.size())
@@ -181,6 +215,10 @@ public final class PostgresTable {
   public Optional<Row> find(List<String> columns, Row key) {
     String select = "SELECT " + list(columns) + " FROM " + from + " WHERE " + compare("=", key);
     return new Cursor(select, columns.size()).rest().toList().stream().findFirst();
+  }
+
+  Page page(String select, int width) {
+    return new Cursor(select, width);
   }
 
   /** The rows of any query, fetched as the stream is read. */
@@ -199,7 +237,7 @@ public final class PostgresTable {
     return "(" + list(locator) + ") " + operator + " (" + values + ")";
   }
 
-  private static String list(List<String> columns) {
+  static String list(List<String> columns) {
     return Sql.list(columns, column -> "t." + Sql.name(column));
   }
 

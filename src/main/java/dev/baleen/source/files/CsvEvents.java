@@ -105,6 +105,17 @@ final class CsvEvents implements EventParser {
     return List.of(EventParser.upsert(decoder, row.build(), position, text));
   }
 
+  /** Some of a row's values, by their positions among the inputs. */
+  Row values(String text, List<Integer> inputs) throws BadValueException {
+    List<Field> fields =
+        fields(layout, text).orElseThrow(() -> new BadValueException("The row is empty."));
+    Row.Builder row = new Row.Builder(inputs.size());
+    for (int input : inputs) {
+      row.add(value(columns.get(input).type(), fields.get(positions[input])));
+    }
+    return row.build();
+  }
+
   private @Nullable String value(ColumnType type, Field field) throws BadValueException {
     String text = field.text();
     if ((!field.quoted() && (text.isEmpty() || text.equals(format.nullText())))

@@ -1,8 +1,10 @@
 package dev.baleen.source.files;
 
+import dev.baleen.model.Change;
 import dev.baleen.model.Column;
 import dev.baleen.model.ErrorCode;
 import dev.baleen.model.Event;
+import dev.baleen.model.Origin;
 import dev.baleen.model.Problems;
 import dev.baleen.model.Table;
 import dev.baleen.model.Texts;
@@ -13,6 +15,7 @@ import dev.baleen.pipeline.Located;
 import dev.baleen.pipeline.Plan;
 import dev.baleen.pipeline.TextFormat;
 import dev.baleen.source.Feed;
+import dev.baleen.source.PumpedSource;
 import dev.baleen.source.SoleReaderSource;
 import dev.baleen.source.SoleSplit;
 import dev.baleen.source.SourceContext;
@@ -72,6 +75,9 @@ public final class FileFeed implements Feed {
   @Override
   public void check(Plan plan, String handle, boolean resuming, Problems problems) {
     for (Flow flow : plan.flows()) {
+      if (flow.reading().isInPasses()) {
+        SnapshotFile.list(directory, flow);
+      }
       if (format.syntax() != TextFormat.Syntax.CSV) {
         FieldCheck.check(
             flow, format, firstRecords(flow).stream().map(TextRecord::text).toList(), problems);
@@ -99,7 +105,11 @@ public final class FileFeed implements Feed {
   @Override
   public List<Event> sample(Flow flow, ZoneId zone, int limit) {
     List<Event> events = new ArrayList<>();
-    for (FileSet.Entry file : new FileSet(directory, flow.source()).list()) {
+    List<FileSet.Entry> files =
+        flow.reading().isInPasses()
+            ? SnapshotFile.list(directory, flow).stream().map(SnapshotFile::file).limit(1).toList()
+            : new FileSet(directory, flow.source()).list();
+    for (FileSet.Entry file : files) {
       // The file is taken as it is: a sample need not wait for its writer.
       FileSet.Entry rested =
           new FileSet.Entry(file.name(), file.path(), file.size(), Instant.EPOCH);
@@ -108,12 +118,20 @@ public final class FileFeed implements Feed {
             new FileScan(
                 rested, FileProgress.unread(file.name()), format, new Decoder(flow), zone, false)) {
           while (scan.end() == FileScan.End.NONE && events.size() < limit) {
-            scan.step(events::add);
+            scan.step(event -> events.add(flow.reading().isInPasses() ? asRow(event) : event));
           }
         }
       }
     }
     return events.subList(0, Math.min(limit, events.size()));
+  }
+
+  /** A snapshot's rows are one transaction. */
+  private static Event asRow(Event event) {
+    return event instanceof Change change
+        ? change.withOrigin(
+            new Origin(change.position(), null, new Origin.Transaction(0, Instant.EPOCH)))
+        : event;
   }
 
   @Override
@@ -140,7 +158,11 @@ public final class FileFeed implements Feed {
 
   @Override
   public Source<Event, ?, ?> source(SourceContext context) {
-    return new FileSource(directory.toString(), format, context);
+    String folder = directory.toString();
+    TextFormat syntax = format;
+    return context.plan().flows().get(0).reading().isInPasses()
+        ? new PumpedSource(() -> new SnapshotsPump(Path.of(folder), syntax, context))
+        : new FileSource(folder, format, context);
   }
 
   @Override

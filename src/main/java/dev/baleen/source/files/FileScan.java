@@ -8,13 +8,13 @@ import dev.baleen.model.Column;
 import dev.baleen.model.ErrorCode;
 import dev.baleen.model.Event;
 import dev.baleen.model.Position;
+import dev.baleen.model.Row;
+import dev.baleen.model.Target;
 import dev.baleen.model.Texts;
 import dev.baleen.pipeline.Decoder;
 import dev.baleen.pipeline.TextFormat;
 import dev.baleen.source.text.EventParser;
 import dev.baleen.source.text.JsonRows;
-import java.time.Duration;
-import java.time.Instant;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Optional;
@@ -27,12 +27,6 @@ import java.util.zip.CRC32C;
  */
 final class FileScan implements AutoCloseable {
   private static final int RECORDS_PER_STEP = 500;
-
-  /**
-   * A CSV row does not show whether it is whole, so one without a line end waits until the file has
-   * rested.
-   */
-  private static final Duration REST = Duration.ofSeconds(2);
 
   /** How a pass ends. */
   enum End {
@@ -48,6 +42,7 @@ final class FileScan implements AutoCloseable {
   private final FileSet.Entry file;
   private final Decoder decoder;
   private final boolean csv;
+  private final ZoneId zone;
   private final boolean waitsForWriter;
   private final FileProgress earlier;
   private final CRC32C checksum = new CRC32C();
@@ -68,6 +63,7 @@ final class FileScan implements AutoCloseable {
     this.file = file;
     this.earlier = earlier;
     this.decoder = decoder;
+    this.zone = zone;
     this.waitsForWriter = waitsForWriter;
     csv = format.syntax() == TextFormat.Syntax.CSV;
     Optional<CsvLayout> layout = csv ? layout(format) : Optional.empty();
@@ -86,16 +82,12 @@ final class FileScan implements AutoCloseable {
     try {
       return CsvLayout.find(file, format, Column.names(decoder.flow().inputs()));
     } catch (BaleenException e) {
-      if (!isRestless()) {
+      if (!file.isRestless()) {
         throw e;
       }
       end = End.RESTLESS;
       return Optional.empty();
     }
-  }
-
-  private boolean isRestless() {
-    return Duration.between(file.modified(), Instant.now()).abs().compareTo(REST) < 0;
   }
 
   /** Reads a few records. */
@@ -136,9 +128,9 @@ final class FileScan implements AutoCloseable {
   /** A file that is being written anew is shorter than it was, for a moment. */
   private End atEnd() {
     if (!lines.isCutOff()) {
-      return records < earlier.records() && isRestless() ? End.RESTLESS : End.FINISHED;
+      return records < earlier.records() && file.isRestless() ? End.RESTLESS : End.FINISHED;
     }
-    if (waitsForWriter || isRestless()) {
+    if (waitsForWriter || file.isRestless()) {
       return waitsForWriter ? End.UNFINISHED : End.RESTLESS;
     }
     throw new BaleenException(
@@ -147,14 +139,17 @@ final class FileScan implements AutoCloseable {
         "This gzip file ends too early. Copy it again in full, then run again.");
   }
 
-  /** Whether to go on with a last record that has no line end. */
+  /**
+   * Whether to go on with a last record that has no line end. A CSV row does not show whether it is
+   * whole, so it waits until the file has rested.
+   */
   private End unended(TextRecord record) {
     boolean broken =
         csv ? TextRecord.OPEN_QUOTE.equals(record.flaw()) : !JsonRows.isWhole(record.text());
     if (broken && waitsForWriter) {
       return End.UNFINISHED;
     }
-    return (csv || broken) && isRestless() ? End.RESTLESS : End.NONE;
+    return (csv || broken) && file.isRestless() ? End.RESTLESS : End.NONE;
   }
 
   private List<Event> parse(TextRecord record) {
@@ -173,6 +168,15 @@ final class FileScan implements AutoCloseable {
     } catch (BadValueException e) {
       return List.of(decoder.reject(position, e.reason(), record.text()));
     }
+  }
+
+  /** The key of a record that is bad in other ways. */
+  Row key(String text) throws BadValueException {
+    Target target = decoder.flow().target();
+    return parser instanceof CsvEvents rows
+        ? rows.values(text, target.keys())
+        : new JsonRows(target.keys().stream().map(decoder.flow().inputs()::get).toList(), zone)
+            .read(text);
   }
 
   End end() {

@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.nio.file.PathMatcher;
 import java.nio.file.SimpleFileVisitor;
 import java.nio.file.attribute.BasicFileAttributes;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -28,13 +29,28 @@ final class FileSet {
 
   private static final Pattern GLOB = Pattern.compile("[*?\\[{]");
   private static final int MAX_DEPTH = 16;
+  private static final Duration REST = Duration.ofSeconds(2);
 
   /**
    * A file at the moment of listing.
    *
    * @param name its path as the pipeline file would spell it, so the project can be moved
    */
-  record Entry(String name, Path path, long size, Instant modified) {}
+  record Entry(String name, Path path, long size, Instant modified) {
+    /** Whether it was written a moment ago, and so may not be whole. */
+    boolean isRestless() {
+      return Duration.between(modified, Instant.now()).abs().compareTo(REST) < 0;
+    }
+
+    boolean isUnchanged() {
+      try {
+        return Files.size(path) == size
+            && Files.getLastModifiedTime(path).toInstant().equals(modified);
+      } catch (IOException e) {
+        throw unreadable(name, e);
+      }
+    }
+  }
 
   private final Path directory;
   private final Path written;

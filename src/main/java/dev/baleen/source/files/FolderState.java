@@ -3,13 +3,13 @@ package dev.baleen.source.files;
 import dev.baleen.model.Mark;
 import dev.baleen.model.Wire;
 import dev.baleen.source.SoleSplit;
+import dev.baleen.source.StateBytes;
+import java.io.DataInput;
+import java.io.DataOutput;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.Map;
-import org.apache.flink.core.memory.DataInputDeserializer;
-import org.apache.flink.core.memory.DataOutputSerializer;
 import org.jspecify.annotations.Nullable;
 
 /** What the reader of files keeps in a checkpoint. */
@@ -33,39 +33,32 @@ final class FolderState {
   }
 
   SoleSplit toSplit() {
-    DataOutputSerializer out = new DataOutputSerializer(1 << 10);
-    try {
-      out.writeInt(FORMAT);
-      out.writeBoolean(phase == Mark.Phase.STREAMING);
-      Wire.writeText(out, cursor);
-      Wire.writeNullable(out, sourceTime, Wire::writeInstant);
-      Wire.writeById(
-          out, flows, (to, files) -> Wire.writeList(to, files.values(), FileProgress::write));
-      Wire.writeById(out, seen, (to, files) -> Wire.writeText(to, files.toToken()));
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-    return new SoleSplit(out.getCopyOfBuffer());
+    return new SoleSplit(StateBytes.write(FORMAT, this, FolderState::write));
+  }
+
+  private static void write(DataOutput out, FolderState state) throws IOException {
+    out.writeBoolean(state.phase == Mark.Phase.STREAMING);
+    Wire.writeText(out, state.cursor);
+    Wire.writeNullable(out, state.sourceTime, Wire::writeInstant);
+    Wire.writeById(
+        out, state.flows, (to, files) -> Wire.writeList(to, files.values(), FileProgress::write));
+    Wire.writeById(out, state.seen, (to, files) -> Wire.writeText(to, files.toToken()));
   }
 
   static FolderState of(SoleSplit split) {
+    return StateBytes.read(
+            "the state of the files source", FORMAT, split.state(), FolderState::read)
+        .orElseGet(FolderState::new);
+  }
+
+  private static FolderState read(DataInput in) throws IOException {
     FolderState state = new FolderState();
-    if (split.state().length == 0) {
-      return state;
-    }
-    DataInputDeserializer in = new DataInputDeserializer(split.state());
-    try {
-      Wire.checkFormat("the state of the files source", in.readInt(), FORMAT);
-      state.phase = in.readBoolean() ? Mark.Phase.STREAMING : Mark.Phase.LOADING;
-      state.cursor = Wire.readText(in);
-      state.sourceTime = Wire.readNullable(in, Wire::readInstant);
-      Wire.readById(in, from -> Wire.readList(from, FileProgress::read))
-          .forEach(
-              (flow, files) -> files.forEach(file -> state.files(flow).put(file.name(), file)));
-      state.seen.putAll(Wire.readById(in, from -> FilesSeen.ofToken(Wire.readText(from))));
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    state.phase = in.readBoolean() ? Mark.Phase.STREAMING : Mark.Phase.LOADING;
+    state.cursor = Wire.readText(in);
+    state.sourceTime = Wire.readNullable(in, Wire::readInstant);
+    Wire.readById(in, from -> Wire.readList(from, FileProgress::read))
+        .forEach((flow, files) -> files.forEach(file -> state.files(flow).put(file.name(), file)));
+    state.seen.putAll(Wire.readById(in, from -> FilesSeen.ofToken(Wire.readText(from))));
     return state;
   }
 }

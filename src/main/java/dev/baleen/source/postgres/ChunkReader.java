@@ -1,6 +1,7 @@
 package dev.baleen.source.postgres;
 
 import dev.baleen.database.Database;
+import dev.baleen.database.SourceTable;
 import dev.baleen.database.postgres.PostgresLog;
 import dev.baleen.database.postgres.PostgresTable;
 import dev.baleen.model.Change;
@@ -34,7 +35,7 @@ final class ChunkReader {
   private final Origin origin;
   private final @Nullable Row upTo;
   private @Nullable Row last;
-  private PostgresTable.@Nullable Cursor page;
+  private SourceTable.@Nullable Page page;
   private long rowsInPage;
 
   ChunkReader(
@@ -56,7 +57,7 @@ final class ChunkReader {
 
   Portion.OfChunk next() {
     if (page == null) {
-      page = table.read(columns, last, upTo, pageRows);
+      page = table.read(columns, null, last, upTo, pageRows);
       rowsInPage = 0;
     }
     List<Event> events = new ArrayList<>();

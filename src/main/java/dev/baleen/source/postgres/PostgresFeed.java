@@ -5,17 +5,12 @@ import dev.baleen.database.postgres.LogCheck;
 import dev.baleen.database.postgres.PostgresLog;
 import dev.baleen.database.postgres.PostgresTable;
 import dev.baleen.model.BaleenException;
-import dev.baleen.model.Change;
 import dev.baleen.model.Column;
-import dev.baleen.model.ErrorCode;
 import dev.baleen.model.Event;
-import dev.baleen.model.Origin;
 import dev.baleen.model.Position;
 import dev.baleen.model.Problems;
 import dev.baleen.model.Table;
 import dev.baleen.model.TableName;
-import dev.baleen.model.Texts;
-import dev.baleen.pipeline.Decoder;
 import dev.baleen.pipeline.Flow;
 import dev.baleen.pipeline.FlowSpec;
 import dev.baleen.pipeline.Located;
@@ -23,6 +18,7 @@ import dev.baleen.pipeline.Plan;
 import dev.baleen.pipeline.SourceSpec;
 import dev.baleen.source.Feed;
 import dev.baleen.source.SourceContext;
+import dev.baleen.source.SourceTables;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.util.List;
@@ -49,16 +45,12 @@ public final class PostgresFeed implements Feed {
     return connection;
   }
 
-  static TableName table(Flow flow) {
-    return TableName.parse(flow.source()).orElseThrow();
-  }
-
   static PostgresTable table(Database database, Flow flow) {
-    return new PostgresTable(database, table(flow), flow.sourceTable());
+    return new PostgresTable(database, SourceTables.name(flow), flow.sourceTable());
   }
 
   static List<TableName> tables(Plan plan) {
-    return plan.flows().stream().map(PostgresFeed::table).distinct().toList();
+    return plan.flows().stream().map(SourceTables::name).distinct().toList();
   }
 
   @Override
@@ -70,24 +62,11 @@ public final class PostgresFeed implements Feed {
   public Optional<Table> describe(FlowSpec flow, Problems problems) {
     Located<String> source = flow.source();
     Optional<TableName> name = TableName.parse(source.value());
-    Optional<Table> table = name.flatMap(database().catalog()::describe);
-    if (table.isEmpty()) {
-      List<String> others =
-          database().catalog().tables().stream().map(TableName::toString).toList();
-      problems.add(
-          ErrorCode.UNKNOWN_TABLE,
-          source.place(),
-          "%s has no table %s; letter case counts. %s"
-              .formatted(
-                  database().place(),
-                  Texts.show(source.value()),
-                  others.isEmpty()
-                      ? "Check the database in url."
-                      : "Did you mean " + Texts.nearest(source.value(), others) + "?"));
-    }
-    return table.filter(
-        found ->
-            new LogCheck(database(), problems).table(name.orElseThrow(), found, source.place()));
+    return SourceTables.describe(database(), flow, problems)
+        .filter(
+            found ->
+                new LogCheck(database(), problems)
+                    .table(name.orElseThrow(), found, source.place()));
   }
 
   @Override
@@ -102,17 +81,11 @@ public final class PostgresFeed implements Feed {
     } else {
       check.creation(handle, tables(plan));
     }
-    boolean sameDatabase = isTarget(plan);
+    SourceTables.checkNoLoop(database(), plan, problems);
     for (Flow flow : plan.flows()) {
-      if (sameDatabase && table(flow).equals(flow.target().name())) {
-        problems.add(
-            ErrorCode.INVALID_VALUE,
-            flow.place(),
-            "The flow's source and target are the same table. Name another target.");
-      }
       if (!flow.knowsPreviousRow()
           && !flow.sourceTable().identity().containsAll(Column.names(flow.inputs()))
-          && check.hasLargeValues(table(flow))) {
+          && check.hasLargeValues(SourceTables.name(flow))) {
         problems.warn(
             flow.place(),
             "An UPDATE of "
@@ -124,19 +97,9 @@ public final class PostgresFeed implements Feed {
     }
   }
 
-  private boolean isTarget(Plan plan) {
-    try (Database target = Database.open(plan.target(), "control")) {
-      return target.catalog().identity().equals(database().catalog().identity());
-    }
-  }
-
   @Override
   public List<Event> sample(Flow flow, ZoneId zone, int limit) {
-    Decoder decoder = new Decoder(flow);
-    Origin origin = new Origin(Position.LOAD, null, new Origin.Transaction(0, database().now()));
-    return table(database(), flow).first(Column.names(flow.inputs()), limit).stream()
-        .map(row -> decoder.decode(Change.Operation.UPSERT, row, origin))
-        .toList();
+    return SourceTables.sample(database(), flow, limit);
   }
 
   @Override
@@ -160,9 +123,9 @@ public final class PostgresFeed implements Feed {
   }
 
   @Override
-  public java.util.function.Predicate<String> goal() {
+  public Goal goal() {
     long goal = new PostgresLog(database(), "").mark();
-    return cursor -> PostgresLog.position(cursor) >= goal;
+    return (cursor, asOf) -> PostgresLog.position(cursor) >= goal;
   }
 
   @Override

@@ -9,6 +9,7 @@ import dev.baleen.model.Column;
 import dev.baleen.model.ColumnType;
 import dev.baleen.pipeline.Flow;
 import dev.baleen.pipeline.Plan;
+import dev.baleen.source.SourceTables;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -49,7 +50,7 @@ final class Relations {
         notePartition(flow, id);
         for (Column input : flow.inputs()) {
           int field = names.indexOf(input.name());
-          SourceWatch.checkColumn(flow, input, field < 0 ? null : type(fields.get(field)));
+          SourceTables.checkColumn(flow, input, field < 0 ? null : type(fields.get(field)));
         }
         checkIdentity(flow, fields);
         readers.add(new RelationDecoder(flow, names, database, log));
@@ -90,7 +91,7 @@ final class Relations {
     List<String> identity =
         fields.stream().filter(PgOutput.Field::identifies).map(PgOutput.Field::name).toList();
     if (flow.mirrored() && !identity.containsAll(Column.names(flow.target().keyColumns()))) {
-      throw SourceWatch.schemaChanged(
+      throw SourceTables.schemaChanged(
           flow,
           "The replica identity has changed to " + identity + ", which lacks the flow's keys",
           "Change it back, then run with --resync");

@@ -7,17 +7,14 @@ import dev.baleen.database.postgres.PostgresLog;
 import dev.baleen.database.postgres.PostgresTable.Partition;
 import dev.baleen.model.BaleenException;
 import dev.baleen.model.Column;
-import dev.baleen.model.ColumnType;
 import dev.baleen.model.ErrorCode;
-import dev.baleen.model.Table;
-import dev.baleen.model.Texts;
 import dev.baleen.pipeline.Flow;
 import dev.baleen.pipeline.FlowSpec.OnTruncate;
 import dev.baleen.pipeline.Plan;
 import dev.baleen.source.SourceContext;
+import dev.baleen.source.SourceTables;
 import java.util.List;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Looks for the changes to a source that its log does not show, and that would leave wrong rows.
@@ -72,31 +69,8 @@ final class SourceWatch {
         cause + ", so changes may be missing. Run with --resync.");
   }
 
-  static BaleenException schemaChanged(Flow flow, String what, String cure) {
-    return new BaleenException(ErrorCode.SCHEMA_CHANGED, flow.source(), what + ". " + cure + ".");
-  }
-
-  /** Stops the job unless a column that the flow reads is there with its type. */
-  static void checkColumn(Flow flow, Column wanted, @Nullable ColumnType found) {
-    String column = "The column " + Texts.show(wanted.name());
-    if (found == null) {
-      throw schemaChanged(
-          flow,
-          column + " has been dropped or renamed",
-          "Do the same to "
-              + flow.target().name()
-              + " and the pipeline file, then run with --resync");
-    }
-    if (!found.sql().equals(wanted.type().sql())) {
-      throw schemaChanged(
-          flow,
-          column + " has changed between " + wanted.type() + " and " + found,
-          "Give " + flow.target().name() + " the new type, then run with --resync");
-    }
-  }
-
   void checkTables() {
-    plan.flows().forEach(this::checkColumns);
+    plan.flows().forEach(flow -> SourceTables.checkColumns(database, flow));
     if (!new PostgresLog(database, handle).publishes(PostgresFeed.tables(plan))
         || !stamp.equals(stamp(database, plan, handle))) {
       throw gap(
@@ -104,29 +78,6 @@ final class SourceWatch {
           "The publication "
               + handle
               + " has been altered, or one of its tables or columns made anew");
-    }
-  }
-
-  private void checkColumns(Flow flow) {
-    Table now = Table.feed(database.catalog().columns(PostgresFeed.table(flow)));
-    if (now.columns().isEmpty()) {
-      throw schemaChanged(
-          flow,
-          "The table has been dropped or renamed",
-          "Correct the pipeline file, then run with --resync");
-    }
-    for (Column input : flow.inputs()) {
-      checkColumn(flow, input, now.column(input.name()).map(Column::type).orElse(null));
-    }
-    for (Column column : now.columns()) {
-      if (flow.storesNewColumns() && flow.sourceTable().column(column.name()).isEmpty()) {
-        throw schemaChanged(
-            flow,
-            "The column " + Texts.show(column.name()) + " is new",
-            "Add it to "
-                + flow.target().name()
-                + " and run with --resync, or add it to except_column_list and run again");
-      }
     }
   }
 
@@ -152,13 +103,13 @@ final class SourceWatch {
 
   static void checkCameEmpty(Database database, Flow flow, Partition partition) {
     if (partition.attachment() == 0) {
-      throw schemaChanged(
+      throw SourceTables.schemaChanged(
           flow,
           "A partition is unlogged, so the log does not hold its rows",
           "Make it logged, and run with --resync");
     }
     if (PostgresFeed.table(database, flow).cameWithRows(partition.id())) {
-      throw schemaChanged(
+      throw SourceTables.schemaChanged(
           flow,
           "A partition has been attached with rows, which the log does not hold",
           "Run with --resync");

@@ -53,6 +53,9 @@ CREATE TABLE baleen.flows (
   recent_read  bigint NOT NULL DEFAULT 0,
   recent_stale bigint NOT NULL DEFAULT 0,
   future_warning text,
+  source_rows    bigint NOT NULL DEFAULT 0,  -- as of the last poll, scan or snapshot that read any
+  heavy_passes   bigint NOT NULL DEFAULT 0,  -- how many in a row changed over a quarter of them
+  source_warning text,
   applied     bigint NOT NULL DEFAULT 0,
   stale       bigint NOT NULL DEFAULT 0,
   unchanged   bigint NOT NULL DEFAULT 0,

@@ -1,0 +1,39 @@
+package dev.baleen.database;
+
+import dev.baleen.model.Row;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** A table or a view of a source. Its rows come as canonical text. */
+public interface SourceTable {
+  /** The rows of one query. The connection serves nothing else until the last has been taken. */
+  interface Page {
+    Optional<Row> next();
+  }
+
+  long estimateRows();
+
+  /** Counted if the table is small, and otherwise estimated. */
+  long rows();
+
+  /** Rising locators that cut the table into about that many parts. */
+  List<Row> boundaries(int parts);
+
+  /**
+   * Reads these columns, the cursor if one is given, and the locator, in the locator's order. A
+   * table without a locator is read whole.
+   */
+  Page read(
+      List<String> columns,
+      @Nullable String cursor,
+      @Nullable Row after,
+      @Nullable Row upTo,
+      int limit);
+
+  /** These columns of the rows that come first in the table's storage. */
+  List<Row> first(List<String> columns, int limit);
+
+  /** The cursor is a column's name or an SQL expression. */
+  CursorColumn cursor(String cursor);
+}

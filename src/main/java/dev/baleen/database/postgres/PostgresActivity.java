@@ -1,0 +1,38 @@
+package dev.baleen.database.postgres;
+
+import dev.baleen.database.Activity;
+import dev.baleen.database.Database;
+import java.time.Instant;
+import java.util.Set;
+
+/** Finds the open transactions of one database. It needs no privilege. */
+final class PostgresActivity {
+  /** A transaction has a virtual id from its start, and a real one only once it has written. */
+  private static final String OPEN =
+      """
+      SELECT l.virtualxid FROM pg_locks l JOIN pg_stat_activity a USING (pid)
+      WHERE l.locktype = 'virtualxid' AND l.granted AND l.mode = 'ExclusiveLock'
+        AND a.datname = current_database() AND a.usesysid IS NOT NULL AND pid <> pg_backend_pid()
+      UNION SELECT backend_xid::text FROM pg_stat_activity
+        WHERE datname = current_database() AND backend_xid IS NOT NULL
+      UNION SELECT transaction::text FROM pg_prepared_xacts WHERE database = current_database()
+      """;
+
+  /** A standby knows only the oldest of its primary's transactions. */
+  private static final String HORIZON =
+      """
+      SELECT CASE WHEN pg_is_in_recovery() THEN pg_snapshot_xmin(s)::text::bigint ELSE coalesce(
+          (SELECT min(x::text::bigint) FROM pg_snapshot_xip(s) x
+           WHERE x::xid IN (SELECT backend_xid FROM pg_stat_activity WHERE datname = current_database()
+                            UNION ALL SELECT transaction FROM pg_prepared_xacts)),
+          pg_snapshot_xmax(s)::text::bigint) END
+      FROM pg_current_snapshot() s
+      """;
+
+  private PostgresActivity() {}
+
+  static Activity of(Database database) {
+    Instant now = database.now();
+    return new Activity(now, Set.copyOf(database.texts(OPEN)), database.text(HORIZON));
+  }
+}

@@ -1,0 +1,61 @@
+package dev.baleen.job;
+
+import dev.baleen.database.Database;
+import dev.baleen.database.WriterLock;
+import dev.baleen.model.BaleenException;
+import dev.baleen.model.ErrorCode;
+import dev.baleen.model.Mark;
+import dev.baleen.pipeline.Pipeline;
+import dev.baleen.source.Feed;
+import dev.baleen.source.Feeds;
+import dev.baleen.target.Bookkeeping;
+import dev.baleen.target.PipelineRow;
+import dev.baleen.target.Waiters;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.concurrent.locks.LockSupport;
+
+/** Waits until a running job has applied all that its sources hold now. */
+public final class CatchUp {
+  private static final Duration PAUSE = Duration.ofMillis(100);
+
+  /** The job is given up on if it stands still for this long. */
+  private static final Duration PATIENCE = Duration.ofMinutes(10);
+
+  private CatchUp() {}
+
+  /** Returns whether it has got there. It has not if no job is running, or if the job has ended. */
+  public static boolean waitFor(Pipeline pipeline, Feeds feeds) {
+    try (Database target = Database.open(pipeline.target(), "wait")) {
+      Bookkeeping books = new Bookkeeping(target, pipeline.name());
+      WriterLock signal = Waiters.lock(target, pipeline.name());
+      boolean signalled = books.isRunning() && signal.acquire();
+      List<Feed.Goal> goals = feeds.members().stream().map(member -> member.feed().goal()).toList();
+      String progress = "";
+      Instant moved = Instant.now();
+      while (books.isRunning()) {
+        PipelineRow row = books.pipeline().orElseThrow();
+        if (row.phase() == Mark.Phase.STREAMING
+            && goals.stream().allMatch(goal -> goal.isReached(row.cursor(), row.asOf()))) {
+          return true;
+        }
+        String now = row.cursor() + " " + row.asOf() + " " + row.loadDone() + " " + row.waiting();
+        if (!now.equals(progress)) {
+          progress = now;
+          moved = Instant.now();
+        } else if (moved.plus(PATIENCE).isBefore(Instant.now())) {
+          throw new BaleenException(
+              ErrorCode.RUN_FAILED,
+              pipeline.name(),
+              "The job has made no progress for "
+                  + PATIENCE.toMinutes()
+                  + " minutes. See its status, then try again.");
+        }
+        signalled = signalled || signal.acquire();
+        LockSupport.parkNanos(PAUSE.toNanos());
+      }
+      return false;
+    }
+  }
+}

@@ -1,0 +1,161 @@
+package dev.baleen.source;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.baleen.model.BaleenException;
+import dev.baleen.model.Event;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
+import org.apache.flink.api.connector.source.ReaderOutput;
+import org.apache.flink.api.connector.source.SourceReader;
+import org.apache.flink.core.io.InputStatus;
+import org.apache.flink.util.ExceptionUtils;
+import org.jspecify.annotations.Nullable;
+
+/** Runs a {@link Pump}, and hands its events to Flink in the task's own thread. */
+final class PumpedReader implements SourceReader<Event, SoleSplit>, Pump.Outlet {
+  private static final int QUEUED = 8;
+  private static final Duration JOIN = Duration.ofSeconds(10);
+
+  private enum Wait {
+    NEVER,
+    IF_CUT,
+    ALWAYS
+  }
+
+  private record Delivery(
+      List<Event> events, Supplier<byte[]> state, Wait waits, CountDownLatch released) {}
+
+  private final Pump pump;
+  private final BlockingQueue<Delivery> queue = new ArrayBlockingQueue<>(QUEUED);
+  private final AtomicReference<CompletableFuture<Void>> available =
+      new AtomicReference<>(new CompletableFuture<>());
+  private volatile @Nullable Throwable failure;
+  private @Nullable Thread thread;
+  private @Nullable Supplier<byte[]> state;
+  private @Nullable CountDownLatch waiting;
+  private boolean open;
+  private boolean cut;
+
+  PumpedReader(Pump pump) {
+    this.pump = pump;
+  }
+
+  @Override
+  public void addSplits(List<SoleSplit> splits) {
+    SoleSplit split = splits.get(0);
+    state = split::state;
+    thread = new Thread(() -> pump(split.state()), "baleen source");
+    thread.setDaemon(true);
+    thread.start();
+  }
+
+  private void pump(byte[] restored) {
+    try {
+      pump.run(restored, this);
+    } catch (Throwable e) {
+      failure = e instanceof BaleenException explained ? Failures.forFlink(explained) : e;
+      signal();
+    } finally {
+      pump.close();
+    }
+  }
+
+  private void signal() {
+    requireNonNull(available.get()).complete(null);
+  }
+
+  @Override
+  public void put(List<Event> events, Supplier<byte[]> after) {
+    deliver(new Delivery(events, after, Wait.NEVER, new CountDownLatch(0)));
+  }
+
+  @Override
+  public void close(List<Event> events, Supplier<byte[]> after) {
+    deliver(new Delivery(events, after, Wait.IF_CUT, new CountDownLatch(1)));
+  }
+
+  @Override
+  public void closeAlone(List<Event> events, Supplier<byte[]> after) {
+    deliver(new Delivery(events, after, Wait.ALWAYS, new CountDownLatch(1)));
+  }
+
+  private void deliver(Delivery delivery) {
+    try {
+      queue.put(delivery);
+      signal();
+      delivery.released().await();
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new CancellationException("The source was closed");
+    }
+  }
+
+  @Override
+  public InputStatus pollNext(ReaderOutput<Event> output) throws Exception {
+    Delivery next = queue.poll();
+    if (next == null) {
+      if (failure != null) {
+        ExceptionUtils.rethrowException(failure);
+      }
+      return InputStatus.NOTHING_AVAILABLE;
+    }
+    next.events().forEach(output::collect);
+    state = next.state();
+    open = next.waits() == Wait.NEVER;
+    if (next.waits() == Wait.ALWAYS || (next.waits() == Wait.IF_CUT && cut)) {
+      waiting = next.released();
+    } else {
+      next.released().countDown();
+    }
+    return InputStatus.MORE_AVAILABLE;
+  }
+
+  @Override
+  public CompletableFuture<Void> isAvailable() {
+    // Flink goes on waiting for a future that it has been given, so only a finished one is
+    // replaced.
+    CompletableFuture<Void> future =
+        requireNonNull(
+            available.updateAndGet(last -> last.isDone() ? new CompletableFuture<>() : last));
+    if (!queue.isEmpty() || failure != null) {
+      future.complete(null);
+    }
+    return future;
+  }
+
+  @Override
+  public List<SoleSplit> snapshotState(long checkpointId) {
+    cut = open;
+    if (waiting != null) {
+      waiting.countDown();
+    }
+    return state == null ? List.of() : List.of(new SoleSplit(state.get()));
+  }
+
+  @Override
+  public void start() {}
+
+  @Override
+  public void notifyNoMoreSplits() {}
+
+  @Override
+  public void close() {
+    if (thread != null) {
+      thread.interrupt();
+      pump.close();
+      try {
+        thread.join(JOIN.toMillis());
+      } catch (InterruptedException e) {
+        Thread.currentThread().interrupt();
+      }
+    }
+  }
+}

@@ -1,0 +1,129 @@
+package dev.baleen.source;
+
+import dev.baleen.database.Database;
+import dev.baleen.database.SourceTable;
+import dev.baleen.model.BaleenException;
+import dev.baleen.model.Change.Operation;
+import dev.baleen.model.Column;
+import dev.baleen.model.ColumnType;
+import dev.baleen.model.ErrorCode;
+import dev.baleen.model.Event;
+import dev.baleen.model.Origin;
+import dev.baleen.model.Position;
+import dev.baleen.model.Problems;
+import dev.baleen.model.Table;
+import dev.baleen.model.TableName;
+import dev.baleen.model.Texts;
+import dev.baleen.pipeline.Decoder;
+import dev.baleen.pipeline.Flow;
+import dev.baleen.pipeline.FlowSpec;
+import dev.baleen.pipeline.Located;
+import dev.baleen.pipeline.Plan;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** What all sources that read a database ask of its catalog. */
+public final class SourceTables {
+  private SourceTables() {}
+
+  public static TableName name(Flow flow) {
+    return TableName.parse(flow.source()).orElseThrow();
+  }
+
+  /** The flow's source table, unless it is reported as missing. */
+  public static Optional<Table> describe(Database database, FlowSpec flow, Problems problems) {
+    Located<String> source = flow.source();
+    Optional<Table> table = TableName.parse(source.value()).flatMap(database.catalog()::describe);
+    if (table.isEmpty()) {
+      List<String> others = database.catalog().tables().stream().map(TableName::toString).toList();
+      problems.add(
+          ErrorCode.UNKNOWN_TABLE,
+          source.place(),
+          "%s has no table %s; letter case counts. %s"
+              .formatted(
+                  database.place(),
+                  Texts.show(source.value()),
+                  others.isEmpty()
+                      ? "Check the database in url."
+                      : "Did you mean " + Texts.nearest(source.value(), others) + "?"));
+    }
+    return table;
+  }
+
+  /** Reports the flows that would write the table that they read. */
+  public static void checkNoLoop(Database source, Plan plan, Problems problems) {
+    try (Database target = Database.open(plan.target(), "control")) {
+      if (target.catalog().identity().equals(source.catalog().identity())) {
+        plan.flows().stream()
+            .filter(flow -> name(flow).equals(flow.target().name()))
+            .forEach(
+                flow ->
+                    problems.add(
+                        ErrorCode.INVALID_VALUE,
+                        flow.place(),
+                        "The flow's source and target are the same table. Name another target."));
+      }
+    }
+  }
+
+  public static SourceTable open(Database database, Flow flow) {
+    return database.dialect().sourceTable(database, name(flow), flow.sourceTable());
+  }
+
+  /** The first rows, as a first load would give them. */
+  public static List<Event> sample(Database database, Flow flow, int limit) {
+    Decoder decoder = new Decoder(flow);
+    Origin origin = new Origin(Position.LOAD, null, new Origin.Transaction(0, database.now()));
+    return open(database, flow).first(Column.names(flow.inputs()), limit).stream()
+        .map(row -> decoder.decode(Operation.UPSERT, row, origin))
+        .toList();
+  }
+
+  /** Stops the job unless the table has the columns that the flow was bound to. */
+  public static void checkColumns(Database database, Flow flow) {
+    Table now = Table.feed(database.catalog().columns(name(flow)));
+    if (now.columns().isEmpty()) {
+      throw schemaChanged(
+          flow,
+          "The table has been dropped or renamed",
+          "Correct the pipeline file, then run with --resync");
+    }
+    for (Column input : flow.inputs()) {
+      checkColumn(flow, input, now.column(input.name()).map(Column::type).orElse(null));
+    }
+    for (Column column : now.columns()) {
+      if (flow.storesNewColumns() && flow.sourceTable().column(column.name()).isEmpty()) {
+        throw schemaChanged(
+            flow,
+            "The column " + Texts.show(column.name()) + " is new",
+            "Add it to "
+                + flow.target().name()
+                + " and run with --resync, or add it to except_column_list and run again");
+      }
+    }
+  }
+
+  /** Stops the job unless a column that the flow reads is there with its type. */
+  public static void checkColumn(Flow flow, Column wanted, @Nullable ColumnType found) {
+    String column = "The column " + Texts.show(wanted.name());
+    if (found == null) {
+      throw schemaChanged(
+          flow,
+          column + " has been dropped or renamed",
+          "Do the same to "
+              + flow.target().name()
+              + " and the pipeline file, then run with --resync");
+    }
+    if (!found.sql().equals(wanted.type().sql())) {
+      throw schemaChanged(
+          flow,
+          column + " has changed between " + wanted.type() + " and " + found,
+          "Give " + flow.target().name() + " the new type, then run with --resync");
+    }
+  }
+
+  public static BaleenException schemaChanged(Flow flow, String what, String cure) {
+    return new BaleenException(ErrorCode.SCHEMA_CHANGED, flow.source(), what + ". " + cure + ".");
+  }
+}

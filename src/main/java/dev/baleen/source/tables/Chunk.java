@@ -1,0 +1,65 @@
+package dev.baleen.source.tables;
+
+import dev.baleen.database.SourceTable;
+import dev.baleen.model.Row;
+import dev.baleen.model.Wire;
+import dev.baleen.pipeline.Flow;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What is left to read of a range of a table: the rows after one locator, up to and with another.
+ *
+ * @param pass the one that its rows belong to
+ */
+record Chunk(int flow, int index, long pass, @Nullable Row after, @Nullable Row upTo) {
+  /**
+   * Every chunk of a first load stays in each checkpoint. It resumes where it stopped, so it may be
+   * large.
+   */
+  private static final int MAX_PER_TABLE = 64;
+
+  static List<Chunk> plan(Flow flow, SourceTable table, long pass, int chunkRows) {
+    List<Row> bounds =
+        table.boundaries((int) Math.min(MAX_PER_TABLE, table.estimateRows() / chunkRows + 1));
+    return IntStream.rangeClosed(0, bounds.size())
+        .mapToObj(
+            i ->
+                new Chunk(
+                    flow.id(),
+                    i,
+                    pass,
+                    i == 0 ? null : bounds.get(i - 1),
+                    i == bounds.size() ? null : bounds.get(i)))
+        .toList();
+  }
+
+  Chunk restAfter(@Nullable Row last) {
+    return new Chunk(flow, index, pass, last, upTo);
+  }
+
+  boolean isSameRange(Chunk other) {
+    return flow == other.flow && index == other.index;
+  }
+
+  static void write(DataOutput out, Chunk chunk) throws IOException {
+    out.writeInt(chunk.flow);
+    out.writeInt(chunk.index);
+    Wire.writeNumber(out, chunk.pass);
+    Wire.writeNullable(out, chunk.after, Wire::writeRow);
+    Wire.writeNullable(out, chunk.upTo, Wire::writeRow);
+  }
+
+  static Chunk read(DataInput in) throws IOException {
+    return new Chunk(
+        in.readInt(),
+        in.readInt(),
+        Wire.readNumber(in),
+        Wire.readNullable(in, Wire::readRow),
+        Wire.readNullable(in, Wire::readRow));
+  }
+}

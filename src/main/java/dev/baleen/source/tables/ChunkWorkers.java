@@ -1,0 +1,100 @@
+package dev.baleen.source.tables;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.baleen.database.Database;
+import dev.baleen.database.SourceTable;
+import dev.baleen.model.Event;
+import dev.baleen.source.SourceTables;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.CompletionService;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorCompletionService;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.apache.flink.util.IOUtils;
+import org.apache.flink.util.concurrent.ExecutorThreadFactory;
+import org.jspecify.annotations.Nullable;
+
+/** Reads chunks side by side, a page at a time, so that no transaction lasts long. */
+final class ChunkWorkers {
+  /**
+   * Takes a chunk's events with what is left of it, or with null at its end. Several threads call
+   * it.
+   */
+  interface Progress {
+    void accept(List<Event> events, Chunk chunk, @Nullable Chunk rest);
+  }
+
+  private final int pageRows;
+  private final Function<Chunk, Pass> passes;
+  private final Progress progress;
+
+  ChunkWorkers(int pageRows, Function<Chunk, Pass> passes, Progress progress) {
+    this.pageRows = pageRows;
+    this.passes = passes;
+    this.progress = progress;
+  }
+
+  /** Each thread has a connection of its own. The first failure ends them all. */
+  void readAll(List<Chunk> chunks, int threads, Supplier<Database> connect)
+      throws InterruptedException {
+    Queue<Chunk> left = new ConcurrentLinkedQueue<>(chunks);
+    List<Database> connections = new ArrayList<>();
+    ExecutorService pool =
+        Executors.newCachedThreadPool(new ExecutorThreadFactory("baleen chunks"));
+    try {
+      CompletionService<Boolean> workers = new ExecutorCompletionService<>(pool);
+      while (connections.size() < Math.min(threads, chunks.size())) {
+        Database database = connect.get();
+        connections.add(database);
+        var unused = workers.submit(() -> read(left, database), true);
+      }
+      for (int i = 0; i < connections.size(); i++) {
+        workers.take().get();
+      }
+    } catch (ExecutionException e) {
+      throw e.getCause() instanceof RuntimeException cause ? cause : new IllegalStateException(e);
+    } finally {
+      pool.shutdownNow();
+      IOUtils.closeAllQuietly(connections);
+    }
+  }
+
+  /** Empties the queue. */
+  void read(Queue<Chunk> chunks, Database database) {
+    for (Chunk chunk = chunks.poll(); chunk != null; chunk = chunks.poll()) {
+      read(chunk, database);
+    }
+  }
+
+  private void read(Chunk chunk, Database database) {
+    Pass pass = passes.apply(chunk);
+    SourceTable table = SourceTables.open(database, pass.flow());
+    int width = pass.flow().sourceTable().locator().size();
+    AtomicReference<Chunk> rest = new AtomicReference<>(chunk);
+    long rows;
+    do {
+      rows =
+          pass.drain(
+              pass.page(table, requireNonNull(rest.get()), pageRows),
+              (events, last) -> {
+                rest.set(
+                    chunk.restAfter(
+                        width == 0
+                            ? null
+                            : last.project(
+                                IntStream.range(last.width() - width, last.width()).toArray())));
+                progress.accept(events, chunk, rest.get());
+              });
+    } while (width > 0 && rows == pageRows);
+    progress.accept(List.of(), chunk, null);
+  }
+}

@@ -1,0 +1,111 @@
+package dev.baleen.source.tables;
+
+import dev.baleen.model.ColumnType.Kind;
+import dev.baleen.model.Moment;
+import dev.baleen.model.Sequence;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
+import java.time.zone.ZoneOffsetTransition;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What a cursor's values have to do with time, if they are dates or times. */
+final class CursorClock {
+  private static final Duration FAR = Duration.ofDays(1);
+
+  private final Kind kind;
+  private final ZoneId zone;
+
+  /** Values without an offset are in this zone. */
+  CursorClock(Kind kind, ZoneId zone) {
+    this.kind = kind;
+    this.zone = zone;
+  }
+
+  static boolean supports(Kind kind) {
+    return kind.isExactNumber()
+        || kind == Kind.DATE
+        || kind == Kind.TIMESTAMP
+        || kind == Kind.TIMESTAMPTZ;
+  }
+
+  Comparator<String> order() {
+    return Comparator.comparing(value -> Sequence.of(kind, value));
+  }
+
+  /**
+   * A value from here up is no high mark: one row dated in the future would hide all later changes.
+   */
+  @Nullable String ceiling(Instant now) {
+    if (kind.isExactNumber()) {
+      return kind == Kind.DECIMAL ? "Infinity" : null;
+    }
+    return text(kind == Kind.DATE ? now.plus(FAR) : now);
+  }
+
+  /** The same for the cursor that people see, which should not lag because of a wrong zone. */
+  @Nullable String shownCeiling(Instant now) {
+    return ceiling(now.plus(FAR));
+  }
+
+  /** The value that was current that long before this one, if that can be reckoned. */
+  @Nullable String back(@Nullable String value, Duration lookback) {
+    Instant time = time(value);
+    return time == null ? null : text(time.minus(lookback));
+  }
+
+  /** Local times repeat when clocks are put back, so then the floor must go back too. */
+  @Nullable String beforeRepeats(@Nullable String floor, Instant oldest, Instant now) {
+    if (floor == null || kind != Kind.TIMESTAMP) {
+      return floor;
+    }
+    for (ZoneOffsetTransition change = zone.getRules().nextTransition(oldest);
+        change != null && !change.getInstant().isAfter(now);
+        change = zone.getRules().nextTransition(change.getInstant())) {
+      if (change.isOverlap()) {
+        return Collections.min(List.of(floor, Moment.text(change.getDateTimeAfter())), order());
+      }
+    }
+    return floor;
+  }
+
+  /** Whether {@link #changedAt} looks at the value. */
+  boolean tellsTime() {
+    return kind == Kind.TIMESTAMP || kind == Kind.TIMESTAMPTZ;
+  }
+
+  /** When a row with this cursor changed, if that is believable, and otherwise when it was read. */
+  Instant changedAt(@Nullable String value, Instant read) {
+    Instant time = tellsTime() ? time(value) : null;
+    return time == null || time.isAfter(read.plus(FAR)) ? read : time;
+  }
+
+  private @Nullable Instant time(@Nullable String value) {
+    if (value == null
+        || kind.isExactNumber()
+        || value.endsWith("infinity")
+        || value.endsWith("BC")) {
+      return null;
+    }
+    Instant time = Moment.parse(value).toInstant();
+    return kind == Kind.TIMESTAMPTZ
+        ? time
+        : LocalDateTime.ofInstant(time, ZoneOffset.UTC).atZone(zone).toInstant();
+  }
+
+  private String text(Instant time) {
+    Instant exact = time.truncatedTo(ChronoUnit.MICROS);
+    return kind == Kind.TIMESTAMPTZ
+        ? Moment.text(exact)
+        : kind == Kind.DATE
+            ? Moment.text(LocalDate.ofInstant(exact, zone))
+            : Moment.text(LocalDateTime.ofInstant(exact, zone));
+  }
+}

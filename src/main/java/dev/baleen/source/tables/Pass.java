@@ -1,0 +1,118 @@
+package dev.baleen.source.tables;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.baleen.database.SourceTable;
+import dev.baleen.model.Change.Operation;
+import dev.baleen.model.Column;
+import dev.baleen.model.Event;
+import dev.baleen.model.Origin;
+import dev.baleen.model.Reject;
+import dev.baleen.model.Row;
+import dev.baleen.model.Sequence;
+import dev.baleen.pipeline.Decoder;
+import dev.baleen.pipeline.Flow;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** One pass over one table. It says what to select, and turns the rows into events. */
+final class Pass {
+  private static final int ENOUGH_ROWS = 1_000;
+  private static final int ENOUGH_BYTES = 1 << 20;
+
+  /** What a pass reads. */
+  enum Scope {
+    ROWS,
+    KEYS
+  }
+
+  /** Takes some events, and the row that the last of them is from. */
+  interface Portions {
+    void accept(List<Event> events, Row last);
+  }
+
+  private final Flow flow;
+  private final Decoder decoder;
+  private final Scope scope;
+  private final Origin origin;
+  private final @Nullable CursorClock clock;
+  private final List<String> columns;
+  private final int[] selected;
+  private final int[] keys;
+
+  /** With a clock, SCD2 takes each row's time from its cursor. */
+  Pass(Flow flow, Scope scope, Origin origin, @Nullable CursorClock clock) {
+    this.flow = flow;
+    this.scope = scope;
+    this.origin = origin;
+    boolean timed =
+        scope == Scope.ROWS && flow.target().keepsHistory() && flow.sequenceBy().isEmpty();
+    this.clock = timed && clock != null && clock.tellsTime() ? clock : null;
+    decoder = new Decoder(flow);
+    columns = Column.names(scope == Scope.ROWS ? flow.inputs() : flow.target().keyColumns());
+    selected = IntStream.range(0, columns.size()).toArray();
+    keys = flow.target().keys().stream().mapToInt(Integer::intValue).toArray();
+  }
+
+  Flow flow() {
+    return flow;
+  }
+
+  SourceTable.Page page(SourceTable table, Chunk chunk, int rows) {
+    return table.read(
+        columns, clock == null ? null : flow.reading().cursor(), chunk.after(), chunk.upTo(), rows);
+  }
+
+  /** Returns how many rows the page had. */
+  long drain(SourceTable.Page page, Portions portions) {
+    long rows = 0;
+    for (Optional<Row> row = page.next(); row.isPresent(); ) {
+      List<Event> events = new ArrayList<>();
+      Row last = row.get();
+      for (int count = 0, bytes = 0;
+          row.isPresent() && count < ENOUGH_ROWS && bytes < ENOUGH_BYTES;
+          count++, rows++) {
+        last = row.get();
+        bytes += last.bytes().length;
+        decode(last, events);
+        row = page.next();
+      }
+      portions.accept(events, last);
+    }
+    return rows;
+  }
+
+  private void decode(Row read, List<Event> events) {
+    Row row = read.width() == selected.length ? read : read.project(selected);
+    if (scope == Scope.KEYS) {
+      decoder.present(row, origin).ifPresent(events::add);
+      return;
+    }
+    Event event =
+        decoder.decode(
+            Operation.UPSERT,
+            row,
+            clock == null ? origin : dated(clock, read.text(selected.length)));
+    events.add(event);
+    if (event instanceof Reject && origin.comparison() != null) {
+      decoder.present(row.project(keys), origin).ifPresent(events::add);
+    }
+  }
+
+  private Origin dated(CursorClock by, @Nullable String cursor) {
+    Origin.Transaction pass = requireNonNull(origin.transaction());
+    return new Origin(
+        origin.position(),
+        null,
+        new Origin.Transaction(pass.id(), by.changedAt(cursor, pass.time())),
+        origin.comparison());
+  }
+
+  /** Says that every key has been seen. */
+  Event end() {
+    return decoder.forAllKeys(Operation.END_COMPARISON, Sequence.NONE, origin);
+  }
+}

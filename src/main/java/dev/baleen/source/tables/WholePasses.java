@@ -1,0 +1,130 @@
+package dev.baleen.source.tables;
+
+import dev.baleen.database.Database;
+import dev.baleen.model.Origin;
+import dev.baleen.model.Position;
+import dev.baleen.pipeline.Flow;
+import dev.baleen.pipeline.SourceSpec;
+import dev.baleen.source.SourceContext;
+import dev.baleen.source.SourceTables;
+import dev.baleen.source.tables.TablesState.Stage;
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+
+/**
+ * Reads whole tables, in chunks.
+ *
+ * <p>A comparison that is cut short starts again, as the table may have been mended meanwhile. Only
+ * a first load that deletes nothing resumes.
+ */
+final class WholePasses {
+  private static final int FEWEST_THREADS = 2;
+
+  private final SourceSpec.Tables spec;
+  private final SourceContext context;
+  private final Database database;
+  private final Emitter emitter;
+  private final Map<Integer, Poller> pollers;
+
+  WholePasses(
+      SourceSpec.Tables spec,
+      SourceContext context,
+      Database database,
+      Emitter emitter,
+      Map<Integer, Poller> pollers) {
+    this.spec = spec;
+    this.context = context;
+    this.database = database;
+    this.emitter = emitter;
+    this.pollers = pollers;
+  }
+
+  static boolean mayRepeatKeys(Flow flow) {
+    return flow.mirrored() && !flow.hasUniqueKeys();
+  }
+
+  /** Whether the load must delete the rows that a resync has found in the target alone. */
+  private boolean replaces(Flow flow) {
+    return flow.mirrored()
+        && context.adopting().contains(flow.target().id())
+        && context.plan().flowsInto(flow.target()).size() == 1;
+  }
+
+  void load(Instant now) throws InterruptedException {
+    emitter.update(TablesState::nextPass);
+    TablesState state = emitter.state();
+    List<Chunk> chunks = new ArrayList<>();
+    for (Flow flow : context.plan().flows()) {
+      List<Chunk> left =
+          state.chunks().stream().filter(chunk -> chunk.flow() == flow.id()).toList();
+      boolean resumes =
+          state.stage() == Stage.LOADING
+              && !replaces(flow)
+              && (left.isEmpty() || !flow.sourceTable().locator().isEmpty());
+      chunks.addAll(resumes ? left : plan(flow));
+    }
+    emitter.update(current -> current.withChunks(chunks).at(Stage.LOADING));
+    emitter.open(true);
+    BiFunction<Flow, Long, Pass> passes =
+        (flow, number) ->
+            pass(flow, Pass.Scope.ROWS, number, now, replaces(flow) || mayRepeatKeys(flow));
+    readAll(
+        new ChunkWorkers(
+            spec.chunkRows(),
+            chunk -> passes.apply(context.plan().flow(chunk.flow()), chunk.pass()),
+            emitter::put),
+        chunks);
+    context.plan().flows().stream()
+        .filter(this::replaces)
+        .forEach(flow -> emitter.end(passes.apply(flow, state.pass()).end()));
+  }
+
+  /** If the target's tables are linked, this reads in the caller's snapshot. */
+  void compare(List<Flow> flows, Pass.Scope scope, Instant now) throws InterruptedException {
+    emitter.update(TablesState::nextPass);
+    long number = emitter.state().pass();
+    Function<Flow, Pass> passes = flow -> pass(flow, scope, number, now, flow.mirrored());
+    List<Chunk> chunks = flows.stream().flatMap(flow -> plan(flow).stream()).toList();
+    ChunkWorkers workers =
+        new ChunkWorkers(
+            spec.chunkRows(),
+            chunk -> passes.apply(context.plan().flow(chunk.flow())),
+            (events, chunk, rest) -> emitter.put(events));
+    if (context.linked()) {
+      workers.read(new ArrayDeque<>(chunks), database);
+    } else {
+      readAll(workers, chunks);
+    }
+    flows.stream().filter(Flow::mirrored).forEach(flow -> emitter.end(passes.apply(flow).end()));
+  }
+
+  private List<Chunk> plan(Flow flow) {
+    return Chunk.plan(
+        flow, SourceTables.open(database, flow), emitter.state().pass(), spec.chunkRows());
+  }
+
+  private void readAll(ChunkWorkers workers, List<Chunk> chunks) throws InterruptedException {
+    workers.readAll(
+        chunks, Math.max(FEWEST_THREADS, context.parallelism()), () -> TablesPump.connect(spec));
+  }
+
+  /**
+   * All tries at a pass over rows are one transaction, so in SCD2 the last overwrites the others.
+   */
+  private Pass pass(Flow flow, Pass.Scope scope, long number, Instant now, boolean notesKeys) {
+    long since = emitter.state().since();
+    Poller poller = pollers.get(flow.id());
+    Origin origin =
+        new Origin(
+            new Position(poller == null ? Position.Kind.SCAN : Position.Kind.POLL, "", number, 0),
+            null,
+            new Origin.Transaction(scope == Pass.Scope.ROWS ? since : number, now),
+            notesKeys ? new Origin.Comparison(number, since) : null);
+    return new Pass(flow, scope, origin, poller == null ? null : poller.clock());
+  }
+}

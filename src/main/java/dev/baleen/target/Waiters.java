@@ -1,0 +1,16 @@
+package dev.baleen.target;
+
+import dev.baleen.database.Database;
+import dev.baleen.database.WriterLock;
+
+/**
+ * A command that waits for the job holds this lock. A source that sleeps between rounds then wakes.
+ */
+public final class Waiters {
+  private Waiters() {}
+
+  /** No pipeline has a blank in its name. */
+  public static WriterLock lock(Database database, String pipeline) {
+    return database.dialect().writerLock(database, pipeline + " is awaited");
+  }
+}
