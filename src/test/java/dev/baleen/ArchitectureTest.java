@@ -28,7 +28,7 @@ class ArchitectureTest {
     "database, model, org.postgresql",
     "source, model pipeline database, org.apache io.debezium com.fasterxml org.slf4j",
     "target, model pipeline database, ''",
-    "audit, model pipeline database target, ''",
+    "audit, model pipeline database target, org.dhatim",
     "job, model merge pipeline database source target audit, org.apache.flink org.slf4j",
   })
   void packageUsesOnlyWhatItMay(String name, String own, String libraries) {

@@ -15,11 +15,11 @@ final class CsvRows extends Rows {
 
   CsvRows(PrintWriter out, ZoneId zone, List<String> columns) {
     super(out, zone, columns);
-    add(columns);
+    print(columns);
   }
 
   @Override
-  void add(List<?> cells) {
+  void print(List<?> cells) {
     out.println(cells.stream().map(this::field).collect(joining(",")));
   }
 

@@ -34,6 +34,8 @@ final class Demo {
           apply_as_deletes: op = 'DELETE'
           except_column_list: [arrival, op, seq]
       """;
+  private static final String LEDGER_FLOW =
+      "  - {source: public.source_ledger, target: public.ledger}";
 
   private record Arrival(
       int id, int seq, String op, @Nullable String name, @Nullable String city, String story) {}
@@ -72,8 +74,15 @@ final class Demo {
         database.execute(
             "CREATE TABLE customer_events (arrival serial PRIMARY KEY, id int, name text, city"
                 + " text, op text, seq int)");
+        database.execute(CloseDemo.LEDGER);
         try (LocalJob job = LocalJob.start(pipeline, RunOptions.CONTINUOUS, message -> {})) {
           show(pipeline, database, job);
+          new CloseDemo(terminal, pipeline, database).show(condition -> waitFor(job, condition));
+          out.println(
+              "\n"
+                  + "For a pipeline of your own, start from a file in examples/ and run: baleen"
+                  + " check FILE");
+          out.flush();
         }
       }
     }
@@ -90,7 +99,7 @@ final class Demo {
         checkpoints: {interval: 100ms}
         %2$s
         """
-            .formatted(url, FLOW));
+            .formatted(url, FLOW + LEDGER_FLOW));
     return Pipeline.read(file, Map.of());
   }
 
@@ -100,9 +109,10 @@ final class Demo {
         job, () -> books.pipeline().filter(row -> row.phase() == Mark.Phase.STREAMING).isPresent());
     out.println(
         "\n"
-            + "The job reads a table of events from the database log. This is its whole"
+            + "The job reads a table of events from the database log. This is that flow's whole"
             + " declaration:\n");
     out.println(FLOW.indent(2));
+    long loaded = books.pipeline().orElseThrow().version();
     out.println("The events arrive out of order:\n");
     out.flush();
     try (Rows rows =
@@ -134,9 +144,8 @@ final class Demo {
                 counts.applied(),
                 counts.stale(),
                 counts.unchanged(),
-                books.pipeline().orElseThrow().version()));
-    out.println(
-        "For a pipeline of your own, start from a file in examples/ and run: baleen check FILE");
+                books.pipeline().orElseThrow().version() - loaded));
+
     out.flush();
   }
 

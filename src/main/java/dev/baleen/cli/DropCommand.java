@@ -34,6 +34,7 @@ final class DropCommand extends PipelineCommand {
     try (Database target = connect(pipeline.target());
         Feed feed = Feed.of(pipeline.source(), pipeline.directory())) {
       Registry registry = Registry.lock(target, pipeline.name());
+      registry.checkDroppable();
       // The slot goes first: a forgotten slot fills a disk.
       Bookkeeping books = new Bookkeeping(target, pipeline.name());
       feed.drop(books.ownHandle()).ifPresent(terminal::say);
@@ -44,7 +45,7 @@ final class DropCommand extends PipelineCommand {
       if (local) {
         StateDirectory.of(pipeline).drop();
       }
-      registry.drop();
+      registry.drop(terminal::say);
     }
     terminal.say("Dropped '" + pipeline.name() + "'. Its target tables are as they were.");
     if (checkpoints != null && checkpoints.value().contains(":/")) {

@@ -1,5 +1,8 @@
 package dev.baleen.cli;
 
+import static java.util.stream.Collectors.joining;
+
+import dev.baleen.audit.Pins;
 import dev.baleen.database.Database;
 import dev.baleen.model.BaleenException;
 import dev.baleen.model.Counts;
@@ -7,13 +10,23 @@ import dev.baleen.model.ErrorCode;
 import dev.baleen.model.Texts;
 import dev.baleen.pipeline.Pipeline;
 import dev.baleen.target.Bookkeeping;
+import dev.baleen.target.Pin;
+import dev.baleen.target.VersionLog;
+import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.LocalDate;
-import java.time.format.DateTimeParseException;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.ZoneId;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Optional;
+import java.util.Map;
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -36,7 +49,12 @@ final class HistoryCommand extends PipelineCommand {
           "conflicts",
           "inserted",
           "updated",
-          "deleted");
+          "deleted",
+          "pins");
+  private static final Pattern PERIOD =
+      Pattern.compile("(\\d{4}-\\d\\d-\\d\\d)(?:[T ](\\d\\d)(?::(\\d\\d))?)?");
+
+  private record Period(Instant from, Instant until) {}
 
   @Option(names = "--limit", paramLabel = "N", description = "At most this many (default 20).")
   private int limit = 20;
@@ -44,8 +62,13 @@ final class HistoryCommand extends PipelineCommand {
   @Option(
       names = "--date",
       paramLabel = "D",
-      description = "Only those of this day (2026-04-30) in the pipeline's zone.")
+      description =
+          "Only those of this day (2026-04-30), hour (2026-04-30T18) or minute, in the pipeline's"
+              + " zone.")
   private @Nullable String date;
+
+  @Option(names = "--largest", description = "Those that changed the most rows come first.")
+  private boolean largest;
 
   @Mixin private Output output;
 
@@ -55,33 +78,61 @@ final class HistoryCommand extends PipelineCommand {
       throw new BaleenException(
           ErrorCode.USAGE, "--limit", "This is " + limit + ". Give a number from 1 up.");
     }
-    Optional<LocalDate> day = Optional.ofNullable(date).map(HistoryCommand::day);
-    Instant from =
-        day.map(start -> start.atStartOfDay(pipeline.zone()).toInstant()).orElse(Instant.EPOCH);
-    Instant until =
-        day.map(start -> start.plusDays(1).atStartOfDay(pipeline.zone()).toInstant())
-            .orElse(END_OF_TIME);
-    try (Database database = connect(pipeline.target())) {
-      List<Bookkeeping.Version> versions =
-          new Bookkeeping(database, pipeline.name()).versions(from, until, limit);
-      try (Rows rows = output.open(terminal, pipeline.zone(), COLUMNS)) {
-        for (Bookkeeping.Version version : versions) {
-          List<Object> cells =
-              new ArrayList<>(
-                  Arrays.asList(
-                      version.version(),
-                      version.committedAt(),
-                      version.sourceTime(),
-                      version.cursor()));
-          cells.addAll(cells(version.counts()));
-          cells.addAll(
-              List.of(
-                  version.rows().inserted(), version.rows().updated(), version.rows().deleted()));
-          rows.add(cells);
-        }
+    Period period =
+        date == null ? new Period(Instant.EPOCH, END_OF_TIME) : period(date, pipeline.zone());
+    try (Database database = connect(pipeline.target());
+        Rows rows = output.open(terminal, pipeline.zone(), COLUMNS)) {
+      if (new Bookkeeping(database, pipeline.name()).pipeline().isEmpty()) {
+        return 0;
+      }
+      Map<Long, String> pins =
+          new Pins(database, pipeline)
+              .list().stream()
+                  .collect(
+                      Collectors.groupingBy(
+                          Pin::version, Collectors.mapping(Pin::name, joining(", "))));
+      VersionLog log = new VersionLog(database, pipeline.name(), period.from(), period.until());
+      for (VersionLog.Version version :
+          log.list(largest ? VersionLog.Order.LARGEST : VersionLog.Order.NEWEST, limit)) {
+        List<@Nullable Object> cells =
+            new ArrayList<>(
+                Arrays.asList(
+                    version.version(),
+                    version.committedAt(),
+                    version.sourceTime(),
+                    version.cursor()));
+        cells.addAll(cells(version.counts()));
+        cells.addAll(
+            Arrays.asList(
+                version.rows().inserted(),
+                version.rows().updated(),
+                version.rows().deleted(),
+                pins.get(version.version())));
+        rows.add(cells);
+      }
+      if (date != null) {
+        terminal.say(overview(log, pipeline.zone()));
       }
     }
     return 0;
+  }
+
+  private String overview(VersionLog log, ZoneId zone) {
+    long count = log.count();
+    if (count == 0) {
+      return "No version of " + date + " is on record.";
+    }
+    VersionLog.Version last = log.list(VersionLog.Order.NEWEST, 1).get(0);
+    VersionLog.Version most = log.list(VersionLog.Order.LARGEST, 1).get(0);
+    return "Versions of %s: %s. The last is %s. The largest is %s, which changed %s rows at %s.%s"
+        .formatted(
+            date,
+            Texts.count(count),
+            last.version(),
+            most.version(),
+            Texts.count(most.rows().inserted() + most.rows().updated() + most.rows().deleted()),
+            Texts.time(most.committedAt(), zone),
+            count > limit && !largest ? " Try --largest, or give --date an hour." : "");
   }
 
   static List<Long> cells(Counts counts) {
@@ -94,14 +145,31 @@ final class HistoryCommand extends PipelineCommand {
         counts.conflicts());
   }
 
-  private static LocalDate day(String text) {
+  private static Period period(String text, ZoneId zone) {
+    Matcher parts = PERIOD.matcher(text);
     try {
-      return LocalDate.parse(text);
-    } catch (DateTimeParseException e) {
+      if (!parts.matches()) {
+        throw new DateTimeException(text);
+      }
+      LocalDateTime start =
+          LocalDate.parse(parts.group(1))
+              .atTime(
+                  LocalTime.parse(
+                      Objects.requireNonNullElse(parts.group(2), "00")
+                          + ":"
+                          + Objects.requireNonNullElse(parts.group(3), "00")));
+      ChronoUnit unit =
+          parts.group(2) == null
+              ? ChronoUnit.DAYS
+              : parts.group(3) == null ? ChronoUnit.HOURS : ChronoUnit.MINUTES;
+      return new Period(
+          start.atZone(zone).toInstant(), start.plus(1, unit).atZone(zone).toInstant());
+    } catch (DateTimeException e) {
       throw new BaleenException(
           ErrorCode.USAGE,
           "--date",
-          Texts.show(text) + " is not a date. Write it as 2026-04-30.",
+          Texts.show(text)
+              + " is not a date. Write it as 2026-04-30, or with an hour as 2026-04-30T18.",
           e);
     }
   }

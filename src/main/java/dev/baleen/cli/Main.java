@@ -27,6 +27,13 @@ import picocli.CommandLine.ScopeType;
       HistoryCommand.class,
       RejectsCommand.class,
       VerifyCommand.class,
+      PinCommand.class,
+      PinsCommand.class,
+      UnpinCommand.class,
+      ReadCommand.class,
+      DiffCommand.class,
+      ReportCommand.class,
+      VacuumCommand.class,
       DropCommand.class
     })
 public final class Main {

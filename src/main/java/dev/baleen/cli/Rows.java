@@ -1,23 +1,35 @@
 package dev.baleen.cli;
 
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.core.io.JsonStringEncoder;
+import dev.baleen.audit.Values;
+import dev.baleen.model.BaleenException;
+import dev.baleen.model.ErrorCode;
 import java.io.PrintWriter;
-import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Prints results. A cell is null, a text, a number, a boolean or an instant. */
+/**
+ * Prints results. A cell is null, a text, a number, a boolean, a date or time, or a map of named
+ * cells.
+ */
 abstract class Rows implements AutoCloseable {
   private static final DateTimeFormatter TIME =
       DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSSSSSXXX", Locale.ROOT);
 
+  private static final int CHECK_EVERY = 4_096;
+
   final PrintWriter out;
   final ZoneId zone;
   final List<String> columns;
+  private long count;
 
   Rows(PrintWriter out, ZoneId zone, List<String> columns) {
     this.out = out;
@@ -25,7 +37,39 @@ abstract class Rows implements AutoCloseable {
     this.columns = columns;
   }
 
-  abstract void add(List<?> cells);
+  abstract void print(List<?> cells);
+
+  final void add(List<?> cells) {
+    print(cells);
+    if (++count % CHECK_EVERY == 0) {
+      flush();
+    }
+  }
+
+  /** A full disk or a closed pipe must not pass for a whole result. */
+  private void flush() {
+    if (out.checkError()) {
+      throw new BaleenException(
+          ErrorCode.RUN_FAILED,
+          "standard output",
+          "The result could not be written in full: the disk is full, or the reader has gone.");
+    }
+  }
+
+  /** Decimals are strings, as most readers would round a number. */
+  final String json(@Nullable Object cell) {
+    if (cell instanceof Map<?, ?> fields) {
+      return fields.entrySet().stream()
+          .map(field -> json(field.getKey()) + ":" + json(field.getValue()))
+          .collect(joining(",", "{", "}"));
+    }
+    return cell == null
+            || cell instanceof Boolean
+            || cell instanceof Long
+            || cell instanceof Integer
+        ? String.valueOf(cell)
+        : '"' + new String(JsonStringEncoder.getInstance().quoteAsString(text(cell))) + '"';
+  }
 
   final void row(@Nullable Object... cells) {
     add(Arrays.asList(cells));
@@ -35,11 +79,11 @@ abstract class Rows implements AutoCloseable {
     if (cell instanceof Instant time) {
       return TIME.format(time.atZone(zone));
     }
-    return cell instanceof BigDecimal number ? number.toPlainString() : cell.toString();
+    return cell instanceof Map<?, ?> ? json(cell) : Values.text(cell);
   }
 
   @Override
   public void close() {
-    out.flush();
+    flush();
   }
 }

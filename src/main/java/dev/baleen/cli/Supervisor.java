@@ -1,6 +1,7 @@
 package dev.baleen.cli;
 
 import dev.baleen.job.LocalJob;
+import dev.baleen.job.Retention;
 import dev.baleen.job.RunOptions;
 import dev.baleen.job.WarningLog;
 import dev.baleen.model.BaleenException;
@@ -40,6 +41,10 @@ final class Supervisor {
         LocalJob job = LocalJob.start(pipeline, options, terminal::say)) {
       terminal.onStop().accept(() -> stopAsked.set(true));
       Optional<Path> savepoint = supervise(job);
+      if (options.untilCaughtUp() && !stopAsked.get()) {
+        Retention.once(pipeline.target(), job.run())
+            .ifPresent(warning -> terminal.say(warning.toString()));
+      }
       warnings.show(target.warnings());
       summary
           .lines(target.flows(), target.row(), Duration.ofNanos(System.nanoTime() - started))

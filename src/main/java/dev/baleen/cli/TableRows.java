@@ -1,14 +1,15 @@
 package dev.baleen.cli;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.baleen.model.Texts;
 import java.io.PrintWriter;
 import java.time.Instant;
 import java.time.ZoneId;
-import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Locale;
+import java.util.Map;
 import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
@@ -16,8 +17,6 @@ import org.jspecify.annotations.Nullable;
 final class TableRows extends Rows {
   private static final int MEASURED_ROWS = 1_000;
   private static final int LONGEST_CELL = 160;
-  private static final DateTimeFormatter TIME =
-      DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ssXXX", Locale.ROOT);
 
   private final List<List<?>> held = new ArrayList<>();
   private final int[] widths;
@@ -32,14 +31,14 @@ final class TableRows extends Rows {
   }
 
   @Override
-  void add(List<?> cells) {
+  void print(List<?> cells) {
     held.add(cells);
     if (held.size() > MEASURED_ROWS) {
-      print();
+      release();
     }
   }
 
-  private void print() {
+  private void release() {
     if (!started) {
       held.forEach(this::measure);
       held.add(1, Arrays.stream(widths).mapToObj("-"::repeat).toList());
@@ -66,14 +65,25 @@ final class TableRows extends Rows {
 
   private String cell(@Nullable Object cell) {
     if (cell instanceof Instant time) {
-      return TIME.format(time.atZone(zone));
+      return Texts.time(time, zone);
+    }
+    if (cell instanceof Map<?, ?> fields) {
+      return fields.entrySet().stream()
+          .map(
+              field ->
+                  cell(field.getKey())
+                      + "="
+                      + (field.getValue() == null || field.getValue() instanceof String
+                          ? Texts.show((String) field.getValue())
+                          : cell(field.getValue())))
+          .collect(joining(", "));
     }
     return cell == null ? "" : Texts.printable(Texts.shorten(text(cell), LONGEST_CELL));
   }
 
   @Override
   public void close() {
-    print();
+    release();
     super.close();
   }
 }

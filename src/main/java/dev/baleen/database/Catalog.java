@@ -7,6 +7,7 @@ import dev.baleen.model.Table;
 import dev.baleen.model.TableName;
 import dev.baleen.model.Target;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 
@@ -20,6 +21,9 @@ public interface Catalog {
 
   /** Nothing if there is no such table. */
   List<Column> columns(TableName name);
+
+  /** By name, something that a column keeps when it is renamed. */
+  Map<String, String> columnIds(TableName name);
 
   boolean hasRows(TableName name);
 

@@ -35,6 +35,14 @@ public interface Dialect {
 
   Activity activity(Database database);
 
+  History history(Database database, HistoryLayout layout);
+
+  /** A text as a constant, for a statement that cannot bind it. */
+  String literal(String text);
+
+  /** Ends a query that holds off writers of its rows, and no reader. */
+  String forShare();
+
   /** The statement that makes a session read-only. */
   String readOnly();
 

@@ -1,8 +1,10 @@
 package dev.baleen.database;
 
 import dev.baleen.model.Row;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A table or a view of a source. Its rows come as canonical text. */
@@ -10,6 +12,18 @@ public interface SourceTable {
   /** The rows of one query. The connection serves nothing else until the last has been taken. */
   interface Page {
     Optional<Row> next();
+
+    default void forEach(Consumer<Row> consumer) {
+      for (Optional<Row> row = next(); row.isPresent(); row = next()) {
+        consumer.accept(row.get());
+      }
+    }
+
+    default List<Row> all() {
+      List<Row> rows = new ArrayList<>();
+      forEach(rows::add);
+      return rows;
+    }
   }
 
   long estimateRows();

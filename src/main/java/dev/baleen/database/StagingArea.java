@@ -21,10 +21,10 @@ public interface StagingArea {
   long count(StagedChanges changes);
 
   /** Applies each key's last change, inside the caller's transaction. By target id. */
-  Map<Integer, RowCounts> merge(List<StagedChanges> changes);
+  Map<Integer, RowCounts> merge(List<StagedChanges> changes, Imaging imaging);
 
   /** Deletes the rows whose keys were not noted, and ends the noting. By target id. */
-  Map<Integer, RowCounts> deleteUnseen(List<Target> targets);
+  Map<Integer, RowCounts> deleteUnseen(List<Target> targets, Imaging imaging);
 
   /** Removes merged batches. */
   void clear(StagedChanges changes);

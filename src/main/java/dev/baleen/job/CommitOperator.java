@@ -70,6 +70,7 @@ final class CommitOperator extends AbstractStreamOperator<Void>
       getContainingTask().getCancelables().registerCloseable(database::close);
       committer = new Committer(database, plan, run);
       committer.recover(restored.hasNext() ? restored.next() : null);
+      getContainingTask().getCancelables().registerCloseable(new Retention(plan.target(), run));
     } catch (BaleenException e) {
       // A run that loses the race at its start has written nothing: it is refused, not replaced.
       boolean lostRace =

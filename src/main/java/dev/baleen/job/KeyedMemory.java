@@ -8,6 +8,9 @@ import dev.baleen.merge.Patched;
 import dev.baleen.merge.Sighting;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.function.Supplier;
 import org.apache.flink.api.common.state.KeyedStateStore;
 import org.apache.flink.api.common.state.MapState;
 import org.apache.flink.api.common.state.MapStateDescriptor;
@@ -19,6 +22,23 @@ import org.jspecify.annotations.Nullable;
 
 /** The current key's state in RocksDB. A part is registered when it is first used. */
 final class KeyedMemory implements Memory {
+  private static final int CACHED_BRANCHES = 2_048;
+
+  private record Place(Object key, int node) {}
+
+  /**
+   * Every event of a key with a long past goes through the same few branches, so they are kept
+   * decoded.
+   */
+  private final Map<Place, Node> branches =
+      new LinkedHashMap<>(CACHED_BRANCHES, 0.75f, true) {
+        @Override
+        protected boolean removeEldestEntry(Map.Entry<Place, Node> eldest) {
+          return size() > CACHED_BRANCHES;
+        }
+      };
+
+  private final Supplier<Object> currentKey;
   private final KeyedStateStore store;
   private @Nullable Cell<Newest> newest;
   private @Nullable Cell<Patched> patched;
@@ -26,7 +46,8 @@ final class KeyedMemory implements Memory {
   private @Nullable Cell<Sighting> sighting;
   private @Nullable MapState<Integer, Node> nodes;
 
-  KeyedMemory(KeyedStateStore store) {
+  KeyedMemory(KeyedStateStore store, Supplier<Object> currentKey) {
+    this.currentKey = currentKey;
     this.store = store;
   }
 
@@ -104,11 +125,25 @@ final class KeyedMemory implements Memory {
                   stateName(Part.NODES), IntSerializer.INSTANCE, Formats.NODE.serializer()));
     }
     MapState<Integer, Node> state = nodes;
+    Place place = new Place(currentKey.get(), id);
     return new Cell<>() {
+      private void remember(@Nullable Node node) {
+        if (node == null || node.isLeaf()) {
+          branches.remove(place);
+        } else {
+          branches.put(place, node);
+        }
+      }
+
       @Override
       public @Nullable Node get() {
         try {
-          return state.get(id);
+          Node node = branches.get(place);
+          if (node == null) {
+            node = state.get(id);
+            remember(node);
+          }
+          return node;
         } catch (Exception e) {
           throw new FlinkRuntimeException(e);
         }
@@ -116,6 +151,7 @@ final class KeyedMemory implements Memory {
 
       @Override
       public void set(@Nullable Node node) {
+        remember(node);
         try {
           if (node == null) {
             state.remove(id);

@@ -95,7 +95,7 @@ record Launch(
               .toList();
       return new Launch(
           new Plan(plan.name(), plan.zone(), plan.target(), flows),
-          new Run(plan.name(), row.epoch(), number, options.allowMassDelete()),
+          new Run(plan.name(), row.epoch(), number, options.allowMassDelete(), pipeline.retain()),
           row.sourceHandle(),
           row.sourceBaseline(),
           books.adopting(),

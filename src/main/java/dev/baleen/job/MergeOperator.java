@@ -57,7 +57,7 @@ final class MergeOperator extends AbstractStreamOperator<Merged>
   @Override
   public void initializeState(StateInitializationContext context) {
     restored = context.isRestored();
-    memory = new KeyedMemory(context.getKeyedStateStore());
+    memory = new KeyedMemory(context.getKeyedStateStore(), this::getCurrentKey);
     storedTruncations =
         context
             .getKeyedStateStore()

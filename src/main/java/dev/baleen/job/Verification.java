@@ -3,7 +3,6 @@ package dev.baleen.job;
 import dev.baleen.audit.Difference;
 import dev.baleen.audit.Verifier;
 import dev.baleen.database.Database;
-import dev.baleen.model.BaleenException;
 import dev.baleen.model.Endpoint;
 import dev.baleen.model.ErrorCode;
 import dev.baleen.model.Problem;
@@ -32,14 +31,14 @@ public final class Verification {
     this.messages = messages;
   }
 
+  /** Whether the pipeline has a source that its target can be compared with. */
+  public static boolean isPossible(Pipeline pipeline) {
+    return pipeline.flows().stream()
+        .anyMatch(flow -> pipeline.sourceOf(flow).database().isPresent());
+  }
+
   /** Returns how many keys differ. */
   public long run(BiConsumer<Flow, Difference> found) {
-    if (pipeline.flows().stream().allMatch(flow -> pipeline.sourceOf(flow).database().isEmpty())) {
-      throw new BaleenException(
-          ErrorCode.USAGE,
-          pipeline.file().toString(),
-          "Only a database can be compared with the target. For a feed, use rehearse.");
-    }
     Problems problems = new Problems();
     try (Feeds feeds = new Feeds(pipeline)) {
       List<Flow> flows = new Preflight(pipeline, feeds, problems).bindToExistingTargets();

@@ -49,7 +49,7 @@ public record Node(List<Entry> entries, List<Slot> slots, List<Integer> children
    */
   public record Entry(Slot slot, Position position, @Nullable Row row, Row validity) {}
 
-  boolean isLeaf() {
+  public boolean isLeaf() {
     return children.isEmpty();
   }
 }

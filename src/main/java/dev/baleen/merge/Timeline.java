@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Timeline {
   private static final int ROOT = 0;
-  private static final int MAX_ENTRIES = 24;
+  private static final int MAX_ENTRIES = 16;
   private static final int MAX_BYTES = 8 << 10;
   private static final int MAX_CHILDREN = 64;
 

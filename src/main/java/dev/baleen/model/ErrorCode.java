@@ -27,6 +27,11 @@ public enum ErrorCode {
   BATCH_LOST(Severity.REFUSAL),
   SOURCE_GAP(Severity.REFUSAL),
   NEWER_FORMAT(Severity.REFUSAL),
+  UNKNOWN_VERSION(Severity.REFUSAL),
+  VERSION_EXPIRED(Severity.REFUSAL),
+  HISTORY_LOST(Severity.REFUSAL),
+  PIN_REFUSED(Severity.REFUSAL),
+  PINNED(Severity.REFUSAL),
   USAGE(Severity.REFUSAL),
 
   BAD_EVENT(Severity.FAILURE),

@@ -38,7 +38,8 @@ public final class Keys {
     return new Key(target, Row.EMPTY);
   }
 
-  private static String normal(ColumnType.Kind kind, String value) {
+  /** The same text for numbers that are equal. */
+  public static String normal(ColumnType.Kind kind, String value) {
     if (kind == ColumnType.Kind.FLOAT) {
       return Double.toString(Double.parseDouble(value) + 0.0);
     }

@@ -3,6 +3,9 @@ package dev.baleen.model;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.math.RoundingMode;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.time.format.DateTimeFormatter;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
@@ -81,5 +84,11 @@ public final class Texts {
       }
     }
     return costs[to.length()];
+  }
+
+  /** To the second, with the zone's offset. */
+  public static String time(Instant time, ZoneId zone) {
+    return DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ssXXX", Locale.ROOT)
+        .format(time.atZone(zone));
   }
 }

@@ -1,7 +1,5 @@
 package dev.baleen.target;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.baleen.database.Database;
 import dev.baleen.model.Counts;
 import dev.baleen.model.Digest;
@@ -14,7 +12,6 @@ import dev.baleen.model.Texts;
 import dev.baleen.model.Wire;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -57,15 +54,6 @@ public final class Bookkeeping {
     }
   }
 
-  /** A row of {@code baleen.versions}. */
-  public record Version(
-      long version,
-      Instant committedAt,
-      @Nullable Instant sourceTime,
-      String cursor,
-      Counts counts,
-      RowCounts rows) {}
-
   private final Database database;
   private final String pipeline;
   private final boolean installed;
@@ -89,7 +77,7 @@ public final class Bookkeeping {
 
   /** Waits for a commit that is under way. */
   Optional<PipelineRow> awaitCommit() {
-    return pipeline(" FOR SHARE");
+    return pipeline(database.dialect().forShare());
   }
 
   private Optional<PipelineRow> pipeline(String locking) {
@@ -171,25 +159,6 @@ public final class Bookkeeping {
         pipeline);
   }
 
-  /** The newest versions that were committed from one time up to, but not at, another. */
-  public List<Version> versions(Instant from, Instant until, int limit) {
-    return query(
-        "SELECT * FROM baleen.versions WHERE pipeline = ? AND committed_at >= ? AND committed_at <"
-            + " ? ORDER BY committed_at DESC, version DESC LIMIT ?",
-        row ->
-            new Version(
-                row.getLong("version"),
-                requireNonNull(Database.instant(row, "committed_at")),
-                Database.instant(row, "source_time"),
-                row.getString("source_cursor"),
-                counts(row),
-                rows(row)),
-        pipeline,
-        from,
-        until,
-        limit);
-  }
-
   /** Gives each reject with its version, oldest first. */
   public void forEachReject(BiConsumer<Long, RejectRow> consumer) {
     if (!installed) {
@@ -219,7 +188,7 @@ public final class Bookkeeping {
     return installed ? database.query(sql, reader, values) : List.of();
   }
 
-  private static Counts counts(ResultSet row) throws SQLException {
+  static Counts counts(ResultSet row) throws SQLException {
     return new Counts(
         row.getLong("applied"),
         row.getLong("stale"),
@@ -228,7 +197,7 @@ public final class Bookkeeping {
         row.getLong("conflicts"));
   }
 
-  private static RowCounts rows(ResultSet row) throws SQLException {
+  static RowCounts rows(ResultSet row) throws SQLException {
     return new RowCounts(row.getLong("inserted"), row.getLong("updated"), row.getLong("deleted"));
   }
 

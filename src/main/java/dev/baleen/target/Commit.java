@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.baleen.database.Batch;
 import dev.baleen.database.Database;
+import dev.baleen.database.Imaging;
 import dev.baleen.database.StagedChanges;
 import dev.baleen.database.StagingArea;
 import dev.baleen.model.BaleenException;
@@ -53,7 +54,7 @@ final class Commit {
   }
 
   /** Returns the commit's id, unless there was nothing to do but note the source's progress. */
-  Optional<String> apply() {
+  Optional<String> apply(Imaging imaging) {
     boolean endsLoad = before.phase() == Mark.Phase.LOADING && mark.phase() == Mark.Phase.STREAMING;
     Journal journal = new Journal(database, plan.name(), before);
     List<Pending> working = due.stream().filter(Pending::hasWork).toList();
@@ -64,11 +65,11 @@ final class Commit {
     List<Target> adopting = adopting();
     List<StagedChanges> changes = changes(adopting);
     checkComplete(changes);
-    Map<Integer, RowCounts> rows = new HashMap<>(staging.merge(changes));
+    Map<Integer, RowCounts> rows = new HashMap<>(staging.merge(changes, imaging));
     changes.forEach(this::checkColumns);
     if (endsLoad) {
       staging
-          .deleteUnseen(adopting)
+          .deleteUnseen(adopting, imaging)
           .forEach((target, deleted) -> rows.merge(target, deleted, RowCounts::plus));
     }
     changes.forEach(staging::clear);

@@ -3,6 +3,8 @@ package dev.baleen.target;
 import static java.util.stream.Collectors.joining;
 
 import dev.baleen.database.Database;
+import dev.baleen.database.HistoryLayout;
+import dev.baleen.database.Imaging;
 import dev.baleen.database.StagingArea;
 import dev.baleen.database.WriterLock;
 import dev.baleen.model.BaleenException;
@@ -13,8 +15,10 @@ import dev.baleen.model.Problems;
 import dev.baleen.model.Target;
 import dev.baleen.pipeline.Plan;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
@@ -40,6 +44,7 @@ public final class Committer {
   private final List<Pending> pending = new ArrayList<>();
   private final List<Receipt> receipts = new ArrayList<>();
   private final List<Mark.Notice> notices = new ArrayList<>();
+  private final Map<Integer, HistoryLayout> layouts = new HashMap<>();
   private Set<Integer> writers = Set.of();
   private Mark mark = Mark.START;
   private boolean marked;
@@ -88,12 +93,17 @@ public final class Committer {
           step = row.step();
           checkTables();
           plan.targets().forEach(database.dialect().stagingArea(database)::prepare);
+          Histories histories = new Histories(database, run.pipeline());
+          plan.targets()
+              .forEach(
+                  target -> layouts.put(target.id(), histories.prepare(target, row.version())));
           if (!pending.isEmpty()) {
             new Commit(database, plan, pending, row).checkComplete();
           }
           database.execute(
-              "UPDATE baleen.pipelines SET fence = ?, last_error = NULL WHERE name = ?",
+              "UPDATE baleen.pipelines SET fence = ?, zone = ?, last_error = NULL WHERE name = ?",
               run.number(),
+              plan.zone().normalized().getId().replaceFirst("^Z$", "UTC"),
               run.pipeline());
         });
     if (ledger != null) {
@@ -233,7 +243,32 @@ public final class Committer {
       throw new BaleenException(
           ErrorCode.UNAVAILABLE, run.pipeline(), "The target has changed under this attempt.");
     }
-    return new Commit(database, plan, due, row).apply();
+    // A pin is made under the lock on the pipeline's row, so none can appear during this commit.
+    boolean keepsImages =
+        run.retain() != null
+            || database.isTrue(
+                "SELECT true FROM baleen.pins WHERE pipeline = ? LIMIT 1", run.pipeline());
+    Map<Integer, HistoryLayout> imaged = new HashMap<>();
+    if (keepsImages
+        && due.stream()
+            .anyMatch(waiting -> waiting.hasWork() || row.phase() == Mark.Phase.LOADING)) {
+      imaged.putAll(layouts);
+      imaged
+          .keySet()
+          .retainAll(
+              database.query(
+                  "SELECT id FROM baleen.histories WHERE pipeline = ? AND first_version IS NOT"
+                      + " NULL",
+                  found -> found.getInt(1),
+                  run.pipeline()));
+    }
+    Optional<String> id =
+        new Commit(database, plan, due, row).apply(new Imaging(row.version() + 1, imaged));
+    if (id.isPresent() && !keepsImages) {
+      database.execute(
+          "UPDATE baleen.pipelines SET retained_from = version WHERE name = ?", run.pipeline());
+    }
+    return id;
   }
 
   public List<Problem> warnings() {

@@ -6,10 +6,13 @@ import dev.baleen.database.Catalog;
 import dev.baleen.database.Database;
 import dev.baleen.model.ErrorCode;
 import dev.baleen.model.Problems;
+import dev.baleen.model.TableName;
 import dev.baleen.model.Target;
+import dev.baleen.model.Texts;
 import dev.baleen.pipeline.Flow;
 import dev.baleen.pipeline.Plan;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
@@ -17,6 +20,7 @@ import java.util.Optional;
 public final class Fitness {
   private final Catalog catalog;
   private final Bookkeeping books;
+  private final HistoryBooks history;
   private final Plan plan;
   private final Problems problems;
 
@@ -24,6 +28,7 @@ public final class Fitness {
     this.plan = plan;
     this.problems = problems;
     catalog = database.catalog();
+    history = new HistoryBooks(database, plan.name());
     books = new Bookkeeping(database, plan.name());
   }
 
@@ -34,6 +39,7 @@ public final class Fitness {
     }
     checkShapes();
     for (Flow flow : plan.flows()) {
+      checkPins(flow);
       Target target = flow.target();
       Optional<Bookkeeping.TargetRow> known = books.target(target.id());
       if (known.isPresent() && !known.get().pipeline().equals(plan.name())) {
@@ -64,12 +70,7 @@ public final class Fitness {
 
   /** State says which rows the table has, so it is of no use for one that has lost them. */
   void checkStillThere(Target target, Bookkeeping.TargetRow row) {
-    String fate =
-        !exists(target)
-            ? "dropped"
-            : catalog.isReplaced(target.name(), row.stamp())
-                ? "replaced or restored"
-                : row.hasRows() && !catalog.hasRows(target.name()) ? "emptied" : null;
+    String fate = fate(catalog, target.name(), row).orElse(null);
     if (fate != null) {
       problems.add(
           ErrorCode.TARGET_BEHIND,
@@ -154,5 +155,37 @@ public final class Fitness {
         ErrorCode.DECLARATION_CHANGED,
         place,
         what + ", so the state no longer fits. Change it back, or run with --resync.");
+  }
+
+  /** What someone has done to the table since the last commit, if it has lost its rows. */
+  public static Optional<String> fate(Catalog catalog, TableName table, Bookkeeping.TargetRow row) {
+    return Optional.ofNullable(
+        catalog.columns(table).isEmpty()
+            ? "dropped"
+            : catalog.isReplaced(table, row.stamp())
+                ? "replaced or restored"
+                : row.hasRows() && !catalog.hasRows(table) ? "emptied" : null);
+  }
+
+  private void checkPins(Flow flow) {
+    history
+        .table(flow.target().id())
+        .ifPresent(
+            known -> {
+              List<String> pins = history.pinsOf(known);
+              boolean foreign = !known.pipeline().equals(plan.name());
+              if (!pins.isEmpty()
+                  && (foreign || !Histories.hasSameKeys(known, flow.target(), catalog))) {
+                problems.add(
+                    ErrorCode.PINNED,
+                    flow.place(),
+                    "The pipeline '%s' has pinned %s as %s, and could not read that back %s. Name a new target, or unpin first."
+                        .formatted(
+                            known.pipeline(),
+                            known.table(),
+                            pins.stream().map(Texts::show).collect(joining(", ")),
+                            foreign ? "once this one writes it" : "under other keys"));
+              }
+            });
   }
 }

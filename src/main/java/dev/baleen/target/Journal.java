@@ -129,6 +129,11 @@ final class Journal {
     if (loading && mark.phase() == Mark.Phase.STREAMING) {
       database.execute("UPDATE baleen.targets SET adopting = false WHERE pipeline = ?", pipeline);
       database.execute(
+          "UPDATE baleen.histories SET first_version = ? WHERE pipeline = ? AND first_version IS"
+              + " NULL",
+          version,
+          pipeline);
+      database.execute(
           "UPDATE baleen.versions SET phase = ? WHERE pipeline = ? AND version = ?",
           phase,
           pipeline,

@@ -1,16 +1,21 @@
 package dev.baleen.target;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.baleen.database.Database;
 import dev.baleen.database.StagingArea;
 import dev.baleen.database.WriterLock;
 import dev.baleen.model.BaleenException;
 import dev.baleen.model.ErrorCode;
 import dev.baleen.model.Target;
+import dev.baleen.model.Texts;
 import dev.baleen.pipeline.Flow;
 import dev.baleen.pipeline.Plan;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
 /** Enters pipelines and their runs in the {@code baleen} schema, and removes them. */
@@ -85,6 +90,14 @@ public final class Registry {
         books.targets().stream().map(Bookkeeping.TargetRow::id).collect(Collectors.toSet());
     StagingArea staging = database.dialect().stagingArea(database);
     for (Target target : plan.targets()) {
+      // Nothing is known of what became of a table while no flow wrote it.
+      boolean damaged =
+          books
+              .target(target.id())
+              .map(row -> Fitness.fate(database.catalog(), target.name(), row).isPresent())
+              .orElse(true);
+      new Histories(database, pipeline)
+          .review(target, damaged, books.pipeline().orElseThrow().version());
       if (!unused.remove(target.id())) {
         claim(target);
       }
@@ -170,12 +183,31 @@ public final class Registry {
         run.number());
   }
 
-  /** Removes everything about the pipeline. Its target tables stay. */
-  public void drop() {
+  /** Refuses if a pin would be lost. */
+  public void checkDroppable() {
+    List<Pin> pins = new HistoryBooks(database, pipeline).pins();
+    if (!pins.isEmpty()) {
+      throw new BaleenException(
+          ErrorCode.PINNED,
+          pipeline,
+          "Nothing was dropped, as that would destroy the pins "
+              + pins.stream().map(pin -> Texts.show(pin.name())).collect(joining(", "))
+              + ". Unpin them first.");
+    }
+  }
+
+  /** Removes everything about the pipeline but its target tables, and says what it had to leave. */
+  public void drop(Consumer<String> messages) {
     if (new Bookkeeping(database, pipeline).pipeline().isPresent()) {
       database.inTransaction(
           () -> {
+            new Bookkeeping(database, pipeline).lock();
+            checkDroppable();
             dropStaging();
+            new HistoryBooks(database, pipeline)
+                .tables()
+                .forEach(
+                    table -> new Histories(database, pipeline).drop(table).ifPresent(messages));
             database.execute("DELETE FROM baleen.pipelines WHERE name = ?", pipeline);
           });
     }

@@ -23,6 +23,7 @@ class ProgressTest {
         "",
         0,
         0,
+        0,
         phase,
         "",
         null,

@@ -3,6 +3,8 @@ package dev.baleen.database.postgres;
 import static java.util.stream.Collectors.joining;
 
 import dev.baleen.database.Database;
+import dev.baleen.database.HistoryLayout;
+import dev.baleen.database.Imaging;
 import dev.baleen.database.StagedChanges;
 import dev.baleen.model.BaleenException;
 import dev.baleen.model.Column.Trait;
@@ -26,7 +28,10 @@ final class MergeStatement {
 
   private final List<StagedChanges> tables;
 
-  MergeStatement(List<StagedChanges> tables) {
+  private final Imaging imaging;
+
+  MergeStatement(List<StagedChanges> tables, Imaging imaging) {
+    this.imaging = imaging;
     this.tables = tables;
   }
 
@@ -36,7 +41,7 @@ final class MergeStatement {
     List<Result> results =
         database.query(
             "WITH "
-                + Sql.list(tables, MergeStatement::steps)
+                + Sql.list(tables, this::steps)
                 + " "
                 + tables.stream().map(MergeStatement::totals).collect(joining(" UNION ALL ")),
             row ->
@@ -77,7 +82,7 @@ final class MergeStatement {
     }
   }
 
-  private static String steps(StagedChanges table) {
+  private String steps(StagedChanges table) {
     Target target = table.target();
     String rows = Sql.rowsOf(target.name(), target.partitioned());
     List<Integer> all = StageTable.all(target);
@@ -116,6 +121,7 @@ final class MergeStatement {
                 Sql.name(target.name()),
                 Sql.list(all, i -> StageTable.column(target, i)),
                 Sql.list(all, i -> "c" + i));
+    steps += imaging.of(target).map(layout -> images(table, layout)).orElse("");
     return table.notesKeys()
         ? steps
             + ", seen%1$s AS (INSERT INTO %2$s SELECT %3$s FROM plan%1$s WHERE op <> 'd')"
@@ -123,8 +129,34 @@ final class MergeStatement {
         : steps;
   }
 
+  /** A row that a TRUNCATE has removed in this commit has its image already. */
+  private String images(StagedChanges table, HistoryLayout layout) {
+    String inserted =
+        "SELECT %s FROM plan%s WHERE action = 'insert'"
+            .formatted(StageTable.keys(table.target()), layout.id());
+    if (table.truncatedAt() != null) {
+      inserted +=
+          " EXCEPT SELECT %s FROM %s WHERE version = %s"
+              .formatted(
+                  Sql.list(layout.keys(), key -> "c" + key),
+                  Sql.name(layout.recent()),
+                  imaging.version());
+    }
+    return """
+    , was%1$s AS (%3$s SELECT %2$s, true, %4$s FROM plan%1$s WHERE action IN ('update', 'delete')),
+    absent%1$s AS (%5$s SELECT %2$s, false, * FROM (%6$s) k)
+    """
+        .formatted(
+            layout.id(),
+            imaging.version(),
+            PostgresHistory.insertInto(layout, layout.numbers()),
+            Sql.list(layout.numbers(), slot -> "h" + slot),
+            PostgresHistory.insertInto(layout, layout.keys()),
+            inserted);
+  }
+
   /** Each key's last change, and what it means for the row that the target has now. */
-  private static String plan(StagedChanges table) {
+  private String plan(StagedChanges table) {
     Target target = table.target();
     List<Integer> business = Arrays.stream(target.business()).boxed().toList();
     String staged =
@@ -139,11 +171,10 @@ final class MergeStatement {
                 i ->
                     "t.%s::%s AS c%s"
                         .formatted(
-                            StageTable.column(target, i),
-                            target.columns().get(i).type().base(),
-                            i));
+                            StageTable.column(target, i), target.columns().get(i).type().base(), i))
+            + imaging.of(target).map(layout -> ", " + PostgresHistory.captured(layout)).orElse("");
     return """
-    SELECT s.*, t.address,
+    SELECT s.*, t.address, %s
            CASE WHEN s.op = 'd' THEN CASE WHEN t.address IS NOT NULL THEN 'delete' END
                 WHEN t.address IS NULL THEN CASE WHEN cardinality(s.kept) > 0 THEN 'orphan' ELSE 'insert' END
                 WHEN record_image_ne(ROW(%s), ROW(%s)) THEN 'update' END AS action
@@ -151,6 +182,10 @@ final class MergeStatement {
     %s
     """
         .formatted(
+            imaging
+                .of(target)
+                .map(layout -> Sql.list(layout.numbers(), slot -> "t.h" + slot) + ",")
+                .orElse(""),
             Sql.list(business, i -> "t.c" + i),
             Sql.list(business, i -> newValue(table, i, "t.c" + i)),
             StageTable.keys(target),

@@ -6,6 +6,8 @@ import dev.baleen.database.Catalog;
 import dev.baleen.database.Checksums;
 import dev.baleen.database.Database;
 import dev.baleen.database.Dialect;
+import dev.baleen.database.History;
+import dev.baleen.database.HistoryLayout;
 import dev.baleen.database.SourceTable;
 import dev.baleen.database.StagingArea;
 import dev.baleen.database.WriterLock;
@@ -202,5 +204,20 @@ public final class Postgres implements Dialect {
   @Override
   public String now() {
     return "clock_timestamp()";
+  }
+
+  @Override
+  public History history(Database database, HistoryLayout layout) {
+    return new PostgresHistory(database, layout);
+  }
+
+  @Override
+  public String literal(String text) {
+    return Sql.literal(text);
+  }
+
+  @Override
+  public String forShare() {
+    return " FOR SHARE";
   }
 }

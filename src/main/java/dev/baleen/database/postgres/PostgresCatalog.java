@@ -25,6 +25,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 
 /** Reads and creates PostgreSQL's tables. */
 final class PostgresCatalog implements Catalog {
@@ -285,5 +286,17 @@ final class PostgresCatalog implements Catalog {
 
   private String schemaStamp() {
     return identity() + "/" + id(database, new TableName("baleen", "targets")) + "/";
+  }
+
+  @Override
+  public Map<String, String> columnIds(TableName name) {
+    return database
+        .query(
+            "SELECT attname, attrelid || '.' || attnum FROM pg_attribute WHERE attrelid = ?::oid"
+                + " AND attnum > 0 AND NOT attisdropped",
+            row -> Map.entry(row.getString(1), row.getString(2)),
+            id(database, name))
+        .stream()
+        .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
   }
 }

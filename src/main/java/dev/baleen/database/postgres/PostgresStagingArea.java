@@ -4,12 +4,14 @@ import static java.util.stream.Collectors.joining;
 
 import dev.baleen.database.Batch;
 import dev.baleen.database.Database;
+import dev.baleen.database.HistoryLayout;
+import dev.baleen.database.Imaging;
 import dev.baleen.database.StagedChanges;
 import dev.baleen.database.StagingArea;
 import dev.baleen.model.BaleenException;
-import dev.baleen.model.Column;
 import dev.baleen.model.ErrorCode;
 import dev.baleen.model.RowCounts;
+import dev.baleen.model.TableName;
 import dev.baleen.model.Target;
 import dev.baleen.model.Texts;
 import java.sql.Connection;
@@ -19,6 +21,7 @@ import java.sql.Statement;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -38,48 +41,27 @@ final class PostgresStagingArea implements StagingArea {
   @Override
   public void prepare(Target target) {
     for (int slot = 0; slot < Batch.SLOTS; slot++) {
-      String table = StageTable.sql(target, slot);
-      Map<String, String> types =
-          database.catalog().columns(StageTable.name(target.id(), slot)).stream()
-              .collect(Collectors.toMap(Column::name, StageTable::type));
-      if (types.isEmpty()) {
+      TableName table = StageTable.name(target.id(), slot);
+      if (database.catalog().columns(table).isEmpty()) {
         // Statistics of rows that live for a second would only mislead the planner.
         database.execute(
             "CREATE TABLE %s (%s, %s) WITH (autovacuum_analyze_threshold = 2000000000)"
                 .formatted(
-                    table,
+                    Sql.name(table),
                     StageTable.OWN_COLUMNS,
                     StageTable.definitions(target, StageTable.all(target))));
-        continue;
       }
-      for (int i : StageTable.all(target)) {
-        Column column = target.columns().get(i);
-        if (!StageTable.type(column).equals(types.get("c" + i))) {
-          retype(table, i, target);
-        }
-      }
+      new ShadowColumns(database, table)
+          .follow(
+              StageTable.all(target).stream()
+                  .collect(Collectors.toMap(i -> i, target.columns()::get)),
+              column ->
+                  new BaleenException(
+                      ErrorCode.TYPE_MISMATCH,
+                      target.name().toString(),
+                      "The column %s is now %s, which would alter values that wait to be committed. Give it its old type back, or run with --resync."
+                          .formatted(Texts.show(column.name()), column.type())));
     }
-  }
-
-  /** Waiting rows were checked against the old type, so none may change on the way to the new. */
-  private void retype(String table, int column, Target target) {
-    Column wanted = target.columns().get(column);
-    String old = "c" + column + "::text";
-    String converted = old + "::" + wanted.type().sql();
-    String differs =
-        wanted.type().kind().isExactNumber()
-            ? old + "::numeric <> " + converted
-            : old + " <> " + converted + "::text";
-    if (database.isTrue("SELECT true FROM " + table + " WHERE " + differs + " LIMIT 1")) {
-      throw new BaleenException(
-          ErrorCode.TYPE_MISMATCH,
-          target.name().toString(),
-          "The column %s is now %s, which would alter values that wait to be committed. Give it its old type back, or run with --resync."
-              .formatted(Texts.show(wanted.name()), wanted.type()));
-    }
-    database.execute(
-        "ALTER TABLE %s ALTER c%s TYPE %s USING %s"
-            .formatted(table, column, StageTable.type(wanted), converted));
   }
 
   @Override
@@ -112,7 +94,7 @@ final class PostgresStagingArea implements StagingArea {
   }
 
   @Override
-  public Map<Integer, RowCounts> merge(List<StagedChanges> changes) {
+  public Map<Integer, RowCounts> merge(List<StagedChanges> changes, Imaging imaging) {
     Map<Integer, RowCounts> counts =
         new HashMap<>(
             deleteWhere(
@@ -120,6 +102,7 @@ final class PostgresStagingArea implements StagingArea {
                     .filter(table -> table.truncatedAt() != null)
                     .map(StagedChanges::target)
                     .toList(),
+                imaging,
                 target -> "true"));
     List<StagedChanges> withRows = changes.stream().filter(table -> table.rows() > 0).toList();
     if (withRows.isEmpty()) {
@@ -131,19 +114,20 @@ final class PostgresStagingArea implements StagingArea {
         new KeptValues(database, table).resolve();
       }
     }
-    new MergeStatement(withRows)
+    new MergeStatement(withRows, imaging)
         .run(database)
         .forEach((id, rows) -> counts.merge(id, rows, RowCounts::plus));
     return counts;
   }
 
   @Override
-  public Map<Integer, RowCounts> deleteUnseen(List<Target> targets) {
+  public Map<Integer, RowCounts> deleteUnseen(List<Target> targets, Imaging imaging) {
     targets.forEach(target -> database.execute("ANALYZE " + StageTable.seenKeys(target.id())));
     database.execute("SET LOCAL enable_nestloop = off");
     Map<Integer, RowCounts> counts =
         deleteWhere(
             targets,
+            imaging,
             target ->
                 "NOT EXISTS (SELECT FROM %s s WHERE %s)"
                     .formatted(StageTable.seenKeys(target.id()), StageTable.sameKey(target, "s")));
@@ -154,18 +138,11 @@ final class PostgresStagingArea implements StagingArea {
 
   /** One statement for all tables, so that foreign keys among them are checked only at its end. */
   private Map<Integer, RowCounts> deleteWhere(
-      List<Target> targets, Function<Target, String> condition) {
+      List<Target> targets, Imaging imaging, Function<Target, String> condition) {
     Map<Integer, RowCounts> counts = new HashMap<>();
     if (!targets.isEmpty()) {
       String deletes =
-          Sql.list(
-              targets,
-              target ->
-                  "d%s AS (DELETE FROM %s t WHERE %s RETURNING 1)"
-                      .formatted(
-                          target.id(),
-                          Sql.rowsOf(target.name(), target.partitioned()),
-                          condition.apply(target)));
+          Sql.list(targets, target -> delete(target, condition.apply(target), imaging));
       String totals =
           targets.stream()
               .map(target -> "SELECT %s, count(*) FROM d%s".formatted(target.id(), target.id()))
@@ -221,5 +198,24 @@ final class PostgresStagingArea implements StagingArea {
     }
     connection.rollback(before);
     return false;
+  }
+
+  private static String delete(Target target, String condition, Imaging imaging) {
+    Optional<HistoryLayout> history = imaging.of(target);
+    return "d%s AS (DELETE FROM %s t WHERE %s RETURNING %s)"
+            .formatted(
+                target.id(),
+                Sql.rowsOf(target.name(), target.partitioned()),
+                condition,
+                history.map(PostgresHistory::captured).orElse("1"))
+        + history
+            .map(
+                layout ->
+                    ", image%1$s AS (%2$s SELECT %3$s, true, * FROM d%1$s)"
+                        .formatted(
+                            target.id(),
+                            PostgresHistory.insertInto(layout, layout.numbers()),
+                            imaging.version()))
+            .orElse("");
   }
 }

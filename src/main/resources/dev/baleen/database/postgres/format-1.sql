@@ -26,6 +26,8 @@ CREATE TABLE baleen.pipelines (
   carried_applied   bigint NOT NULL DEFAULT 0,
   carried_stale     bigint NOT NULL DEFAULT 0,
   carried_unchanged bigint NOT NULL DEFAULT 0,
+  zone            text NOT NULL DEFAULT 'UTC',
+  retained_from   bigint NOT NULL DEFAULT 0,  -- older versions have expired, unless they are pinned
   last_error      text
 );
 
@@ -115,3 +117,101 @@ CREATE TABLE baleen.staged_rejects (
   raw            text NOT NULL
 );
 CREATE INDEX ON baleen.staged_rejects (pipeline, batch);
+
+-- A table whose before-images are kept. It outlives its flow for as long as a pin covers it.
+CREATE TABLE baleen.histories (
+  id            integer PRIMARY KEY,
+  pipeline      text NOT NULL REFERENCES baleen.pipelines ON DELETE CASCADE,
+  name          text NOT NULL,
+  sql_name      text NOT NULL UNIQUE,         -- the routine that reads it as of a version
+  row_keys      text NOT NULL,                -- slots
+  first_version bigint,                       -- NULL until its first load has ended
+  doubted_until bigint NOT NULL DEFAULT -1    -- someone has removed rows or columns that these need
+);
+
+-- The columns of a table from one version on.
+CREATE TABLE baleen.history_columns (
+  history      integer NOT NULL REFERENCES baleen.histories ON DELETE CASCADE,
+  since        bigint NOT NULL,
+  ordinal      integer NOT NULL,
+  slot         integer NOT NULL,              -- before-images hold it as c<slot>
+  name         text NOT NULL,
+  type         text NOT NULL,
+  present_name text NOT NULL,
+  column_id    text NOT NULL,                 -- tells a renamed column from a new one
+  PRIMARY KEY (history, since, ordinal)
+);
+
+CREATE TABLE baleen.pins (
+  pipeline  text NOT NULL REFERENCES baleen.pipelines,
+  name      text NOT NULL,
+  version   bigint NOT NULL,
+  pinned_at timestamptz NOT NULL,
+  pinned_by text NOT NULL,
+  note      text,
+  PRIMARY KEY (pipeline, name)
+);
+
+CREATE TABLE baleen.pin_tables (
+  pipeline  text NOT NULL,
+  pin       text NOT NULL,
+  target    text NOT NULL,
+  row_count bigint NOT NULL,
+  checksum  text NOT NULL,
+  PRIMARY KEY (pipeline, pin, target),
+  FOREIGN KEY (pipeline, pin) REFERENCES baleen.pins ON DELETE CASCADE
+);
+
+-- The opening totals of a bridge from a pin.
+CREATE TABLE baleen.openings (
+  pipeline text NOT NULL,
+  pin      text NOT NULL,
+  request  text NOT NULL,                     -- a digest of table, amount, groups and scope
+  totals   text NOT NULL,
+  PRIMARY KEY (pipeline, pin, request),
+  FOREIGN KEY (pipeline, pin) REFERENCES baleen.pins ON DELETE CASCADE
+);
+
+-- The version that a reference names, if the table can be read as of it.
+CREATE FUNCTION baleen.version_of(table_name text, ref text) RETURNS bigint
+LANGUAGE plpgsql STABLE PARALLEL SAFE AS $$
+DECLARE
+  h baleen.histories;
+  p baleen.pipelines;
+  v bigint;
+  moment timestamptz;
+  wall timestamp;
+BEGIN
+  SELECT * INTO h FROM baleen.histories WHERE name = table_name;
+  SELECT * INTO p FROM baleen.pipelines WHERE name = h.pipeline;
+  IF ref = 'latest' THEN
+    v := p.version;
+  ELSIF ref = 'last-pin' THEN
+    SELECT max(version) INTO v FROM baleen.pins WHERE pipeline = p.name;
+  ELSIF ref ~ '^\d{1,18}$' THEN
+    v := ref::bigint;
+  ELSIF ref ~ '^\d{4}-\d\d-\d\d' THEN
+    IF ref ~* '^.{11}.*(z|utc|[+-][\d:]+)$' THEN
+      moment := ref::timestamptz + interval '1 microsecond';
+    ELSE
+      wall := ref::timestamp + CASE length(ref) WHEN 10 THEN interval '1 day' ELSE '1 microsecond' END;
+      moment := CASE WHEN p.zone ~ '^[+-]' THEN timezone(p.zone::interval, wall) ELSE timezone(p.zone, wall) END;
+    END IF;
+    SELECT version INTO v FROM baleen.versions WHERE pipeline = p.name AND committed_at < moment
+      ORDER BY committed_at DESC, version DESC LIMIT 1;
+    IF v < p.version AND NOT EXISTS (SELECT FROM baleen.versions WHERE pipeline = p.name AND version = v + 1) THEN
+      RAISE '[VERSION_EXPIRED] The version of % has expired. Choose a pin or a later time.', ref;
+    END IF;
+  ELSE
+    SELECT version INTO v FROM baleen.pins WHERE pipeline = p.name AND name = ref;
+  END IF;
+  IF v IS NULL OR h.first_version IS NULL OR v NOT BETWEEN h.first_version AND p.version THEN
+    RAISE '[UNKNOWN_VERSION] % has no version %. See baleen.versions and baleen.pins.', table_name, ref;
+  ELSIF v < p.retained_from AND NOT EXISTS (SELECT FROM baleen.pins WHERE pipeline = p.name AND version = v) THEN
+    RAISE '[VERSION_EXPIRED] Version % has expired. Choose a pin, or a version from % on.', v, p.retained_from;
+  ELSIF v <= h.doubted_until THEN
+    RAISE '[HISTORY_LOST] Rows or columns of % were removed by hand after version %. Try baleen read.', table_name, v;
+  END IF;
+  RETURN v;
+END
+$$;

@@ -1,0 +1,24 @@
+package dev.baleen.audit;
+
+import dev.baleen.model.Texts;
+import dev.baleen.target.Pin;
+import java.time.Instant;
+import java.time.ZoneId;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A version, as a reference has named it.
+ *
+ * @param committedAt null for version 0, which no commit made
+ * @param loading whether a load had not ended by then
+ * @param pin the one that was named, or else one that holds this version
+ */
+public record Point(
+    long version, @Nullable Instant committedAt, boolean loading, @Nullable Pin pin) {
+  public String describe(ZoneId zone) {
+    return "version "
+        + version
+        + (pin == null ? "" : " (pin " + Texts.show(pin.name()) + ")")
+        + (committedAt == null ? "" : ", committed at " + Texts.time(committedAt, zone));
+  }
+}

@@ -1,0 +1,204 @@
+package dev.baleen.audit.report;
+
+import dev.baleen.audit.Bridge;
+import dev.baleen.audit.Diff;
+import dev.baleen.audit.Movements;
+import dev.baleen.audit.Point;
+import dev.baleen.audit.Step;
+import dev.baleen.model.Problem;
+import dev.baleen.model.Texts;
+import dev.baleen.target.Pin;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.math.BigDecimal;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.NavigableSet;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The figures of a close report, which one pass over the changes gathers for any format. */
+public final class CloseReport {
+  /** Writes a report. It must call {@link #gather} once. */
+  public interface Format {
+    void write(CloseReport report, OutputStream out) throws IOException;
+  }
+
+  /**
+   * One day's effect on the total.
+   *
+   * @param andEarlier whether it also stands for the days before it, whose versions have expired
+   * @param difference since the opening, at the day's end
+   */
+  record Day(
+      LocalDate date,
+      boolean andEarlier,
+      long changes,
+      BigDecimal movement,
+      BigDecimal difference) {}
+
+  private record Tally(long changes, BigDecimal movement) {
+    Tally plus(Tally other) {
+      return new Tally(changes + other.changes, movement.add(other.movement));
+    }
+  }
+
+  static final List<String> LABELS =
+      List.of("Opening", "Inserted", "Deleted", "Amended", "Moved in", "Moved out", "Closing");
+
+  private static final Tally NOTHING = new Tally(0, BigDecimal.ZERO);
+
+  final Bridge bridge;
+  final Diff diff;
+  final ZoneId zone;
+  final Instant madeAt = Instant.now();
+
+  private final NavigableMap<LocalDate, Tally> tallies = new TreeMap<>();
+  private final List<Problem> warnings = new ArrayList<>();
+  private @Nullable LocalDate expiredUntil;
+
+  public CloseReport(Bridge bridge) {
+    this.bridge = bridge;
+    diff = bridge.diff();
+    zone = diff.table().versions().pipeline().zone();
+  }
+
+  /** Gives each net change to the consumer. */
+  void gather(Consumer<Step> changes) {
+    diff.expiredUntil().ifPresent(time -> expiredUntil = LocalDate.ofInstant(time, zone));
+    diff.all(
+        step -> {
+          LocalDate date = LocalDate.ofInstant(step.committedAt(), zone);
+          tallies.merge(
+              expiredUntil != null && date.isBefore(expiredUntil) ? expiredUntil : date,
+              new Tally(1, bridge.effect(step)),
+              Tally::plus);
+        },
+        change -> {
+          bridge.add(change);
+          changes.accept(change);
+        });
+    bridge.open(warnings::add);
+  }
+
+  public List<Problem> warnings() {
+    return warnings;
+  }
+
+  /** Every day from the opening on, the quiet ones too. */
+  List<Day> days() {
+    NavigableSet<LocalDate> dates = new TreeSet<>(tallies.keySet());
+    dates.add(
+        expiredUntil != null
+            ? expiredUntil
+            : dateOf(
+                diff.from().committedAt() == null && diff.from().pin() != null
+                    ? diff.from().pin().pinnedAt()
+                    : diff.from().committedAt(),
+                dates));
+    dates.add(
+        diff.reachesLatest()
+            ? LocalDate.ofInstant(madeAt, zone)
+            : dateOf(diff.to().committedAt(), dates));
+    List<Day> days = new ArrayList<>();
+    BigDecimal difference = BigDecimal.ZERO;
+    for (LocalDate date = dates.first(); !date.isAfter(dates.last()); date = date.plusDays(1)) {
+      Tally tally = tallies.getOrDefault(date, NOTHING);
+      difference = difference.add(tally.movement());
+      days.add(
+          new Day(date, date.equals(expiredUntil), tally.changes(), tally.movement(), difference));
+    }
+    return days;
+  }
+
+  private LocalDate dateOf(@Nullable Instant time, NavigableSet<LocalDate> others) {
+    return time == null && !others.isEmpty()
+        ? others.first()
+        : LocalDate.ofInstant(Objects.requireNonNullElse(time, madeAt), zone);
+  }
+
+  /** The groups in which something has moved, those with the largest difference first. */
+  List<Bridge.Line> movingGroups() {
+    return bridge.lines().stream()
+        .filter(line -> gross(line.movements()).signum() > 0)
+        .sorted(
+            Comparator.<Bridge.Line, BigDecimal>comparing(
+                    line -> line.movements().difference().abs())
+                .thenComparing(line -> gross(line.movements()))
+                .reversed())
+        .toList();
+  }
+
+  private static BigDecimal gross(Movements movements) {
+    return movements.figures(0).subList(1, LABELS.size() - 1).stream()
+        .map(BigDecimal::abs)
+        .reduce(BigDecimal.ZERO, BigDecimal::add);
+  }
+
+  String opening() {
+    return name(diff.from());
+  }
+
+  static String name(Point point) {
+    return point.pin() == null ? "version " + point.version() : point.pin().name();
+  }
+
+  public String headline() {
+    BigDecimal difference = bridge.total().difference();
+    String moved =
+        difference.signum() == 0
+            ? "unchanged"
+            : (difference.signum() > 0 ? "up " : "down ") + figure(difference.abs());
+    return "Total %s is %s since %s."
+        .formatted(Texts.printable(bridge.amountColumn().name()), moved, opening());
+  }
+
+  /** What a reader needs in order to repeat the report. */
+  Map<String, String> facts() {
+    Map<String, String> facts = new LinkedHashMap<>();
+    facts.put(
+        "Table",
+        diff.table().name() + " of the pipeline " + diff.table().versions().pipeline().name());
+    facts.put("Rows", diff.scope().text().isEmpty() ? "all" : "where " + diff.scope().text());
+    facts.put("From", diff.from().describe(zone));
+    facts.put("To", diff.to().describe(zone));
+    Pin pin = diff.from().pin();
+    if (pin != null) {
+      facts.put(
+          "Pinned",
+          "by "
+              + pin.pinnedBy()
+              + " at "
+              + Texts.time(pin.pinnedAt(), zone)
+              + diff.table()
+                  .recorded(diff.from())
+                  .map(contents -> ", with " + contents)
+                  .orElse(""));
+      Optional.ofNullable(pin.note()).ifPresent(note -> facts.put("Note", note));
+    }
+    facts.put("Made", Texts.time(madeAt, zone) + " by Baleen. Days and times are in " + zone + ".");
+    return facts;
+  }
+
+  String figure(BigDecimal amount) {
+    return String.format(
+            Locale.ROOT, "%,." + Math.max(bridge.scale(), amount.scale()) + "f", amount)
+        .replace('-', '\u2212');
+  }
+
+  String signed(BigDecimal amount) {
+    return (amount.signum() > 0 ? "+" : "") + figure(amount);
+  }
+}

@@ -1,0 +1,137 @@
+package dev.baleen.audit.report;
+
+import dev.baleen.audit.Bridge;
+import dev.baleen.audit.Shape;
+import dev.baleen.audit.Step;
+import dev.baleen.audit.Values;
+import dev.baleen.model.Column;
+import dev.baleen.model.Row;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.math.BigDecimal;
+import java.time.OffsetDateTime;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.dhatim.fastexcel.Workbook;
+import org.jspecify.annotations.Nullable;
+
+/** The close report as an Excel workbook. It has every changed row, and streams them. */
+public final class XlsxReport implements CloseReport.Format {
+  @Override
+  public void write(CloseReport report, OutputStream out) throws IOException {
+    Workbook book = new Workbook(out, "Baleen", null);
+    book.setCompressionLevel(2);
+    // The sheets take their places now, although their figures come last.
+    Sheet summary = new Sheet(book.newWorksheet("Summary"), 16, 24);
+    List<Column> by = report.bridge.groupColumns();
+    Sheet groups =
+        Sheet.table(
+            book,
+            "Bridge",
+            Stream.of(Column.names(by), CloseReport.LABELS, List.of("Difference"))
+                .flatMap(List::stream)
+                .toList());
+    Sheet drift =
+        Sheet.table(
+            book, "Drift", List.of("Day", "Changes", "Movement", "Difference so far", "Note"));
+    Changes changes = new Changes(book, report);
+    report.gather(changes::add);
+    changes.sheet.finish();
+    summarize(report, summary);
+    for (Bridge.Line line : report.bridge.lines()) {
+      List<@Nullable Object> cells = Values.of(by, line.group(), report.zone);
+      cells.addAll(line.movements().figures(report.bridge.scale()));
+      cells.add(scaled(report, line.movements().difference()));
+      groups.add(cells);
+    }
+    groups.finish();
+    report
+        .days()
+        .forEach(
+            day ->
+                drift.add(
+                    Arrays.asList(
+                        day.date(),
+                        day.changes(),
+                        scaled(report, day.movement()),
+                        scaled(report, day.difference()),
+                        day.andEarlier()
+                            ? "With the days before it, whose versions have expired"
+                            : null)));
+    drift.finish();
+    book.finish();
+  }
+
+  private static BigDecimal scaled(CloseReport report, BigDecimal amount) {
+    return amount.setScale(Math.max(report.bridge.scale(), amount.scale()));
+  }
+
+  private static void summarize(CloseReport report, Sheet sheet) {
+    sheet.add(List.of(report.headline()));
+    report.warnings().forEach(warning -> sheet.add(List.of(warning.message())));
+    sheet.add(List.of());
+    sheet.heading(List.of("Bridge", report.bridge.amountColumn().name()));
+    List<BigDecimal> figures = report.bridge.total().figures(report.bridge.scale());
+    IntStream.range(0, figures.size())
+        .forEach(i -> sheet.add(List.of(CloseReport.LABELS.get(i), figures.get(i))));
+    sheet.add(List.of("Difference", scaled(report, report.bridge.total().difference())));
+    sheet.add(List.of("Changed rows", report.bridge.changedRows()));
+    sheet.add(List.of());
+    report.facts().forEach((name, fact) -> sheet.add(List.of(name, fact)));
+    sheet.finish();
+  }
+
+  /** Goes on in another sheet when one is full. */
+  private static final class Changes {
+    private final Workbook book;
+    private final CloseReport report;
+    private final Shape shape;
+    private final List<Integer> others;
+    private final List<String> header = new ArrayList<>(List.of("Change"));
+    private Sheet sheet;
+    private int sheets = 1;
+
+    Changes(Workbook book, CloseReport report) {
+      this.book = book;
+      this.report = report;
+      shape = report.diff.shape();
+      others =
+          IntStream.range(0, shape.columns().size()).filter(i -> !shape.isKey(i)).boxed().toList();
+      shape.keys().forEach(key -> header.add(shape.columns().get(key).name()));
+      header.addAll(List.of("Effect", "Version", "Committed at"));
+      others.forEach(
+          i ->
+              header.addAll(
+                  List.of(
+                      shape.columns().get(i).name() + " before",
+                      shape.columns().get(i).name() + " after")));
+      sheet = Sheet.table(book, "Changes", header);
+    }
+
+    void add(Step change) {
+      if (sheet.isFull()) {
+        sheet.finish();
+        sheet = Sheet.table(book, "Changes " + ++sheets, header);
+      }
+      List<@Nullable Object> cells = new ArrayList<>(List.of(change.change()));
+      shape.keys().forEach(key -> cells.add(value(change.row(), key)));
+      cells.addAll(
+          List.of(
+              scaled(report, report.bridge.effect(change)),
+              change.version(),
+              OffsetDateTime.ofInstant(change.committedAt(), report.zone)));
+      others.forEach(
+          i -> cells.addAll(Arrays.asList(value(change.before(), i), value(change.after(), i))));
+      sheet.add(cells);
+    }
+
+    private @Nullable Object value(@Nullable Row row, int column) {
+      return row == null
+          ? null
+          : Values.of(shape.columns().get(column).type(), row.text(column), report.zone);
+    }
+  }
+}
