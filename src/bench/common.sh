@@ -30,6 +30,7 @@ start_server() {
 
 # pipeline NAME DATABASE TABLE...: writes a pipeline file with Baleen's defaults.
 pipeline() {
+  local name
   {
     echo "name: $1"
     echo "source: {type: postgres, url: 'jdbc:postgresql://localhost:$source_port/$2', user: postgres}"

@@ -18,6 +18,8 @@ public record Difference(
     EXTRA,
     DIFFERENT,
     /** The target has more than one row, or more than one current row, for the key. */
-    REPEATED
+    REPEATED,
+/** The source has more than one row for the key, so either may be in the target. */
+AMBIGUOUS
   }
 }

@@ -223,7 +223,7 @@ public final class Verifier {
       for (String key : List.copyOf(suspects.keySet())) {
         List<Line> wanted = before.getOrDefault(key, List.of());
         Optional<Difference> difference =
-            compare(wanted.isEmpty() ? null : wanted.get(0), held.getOrDefault(key, List.of()));
+            wanted.size() > 1 ? Optional.of(difference(Difference.Kind.AMBIGUOUS, wanted.get(1), held.getOrDefault(key, List.of()).stream().findFirst().orElse(null), sourceSide.compared())) : compare(wanted.isEmpty() ? null : wanted.get(0), held.getOrDefault(key, List.of()));
         // A row can change and change back, so one look at a quiet source is not proof.
         boolean proven =
             wanted.equals(after.getOrDefault(key, List.of()))

@@ -48,6 +48,9 @@ public interface SourceTable {
   /** These columns of the rows that come first in the table's storage. */
   List<Row> first(List<String> columns, int limit);
 
-  /** The cursor is a column's name or an SQL expression. */
+  /** A warning, if a query of the table would give rows that are not read. */
+default Optional<String> caveat() { return Optional.empty(); }
+
+/** The cursor is a column's name or an SQL expression. */
   CursorColumn cursor(String cursor);
 }

@@ -99,11 +99,11 @@ final class EventWire {
   private static void writeTransaction(DataOutput out, Origin.Transaction transaction)
       throws IOException {
     out.writeLong(transaction.id());
-    Wire.writeInstant(out, transaction.time());
+    Wire.writeInstant(out, transaction.time()); Wire.writeInstant(out, transaction.seen());
   }
 
   private static Origin.Transaction readTransaction(DataInput in) throws IOException {
-    return new Origin.Transaction(in.readLong(), Wire.readInstant(in));
+    return new Origin.Transaction(in.readLong(), Wire.readInstant(in), Wire.readInstant(in));
   }
 
   static void writeTagged(DataOutput out, Marks.Tagged tagged) throws IOException {

@@ -1,5 +1,7 @@
 package dev.baleen.job;
 
+import java.util.Set;
+import java.util.EnumSet;
 import dev.baleen.audit.Difference;
 import dev.baleen.audit.Verifier;
 import dev.baleen.database.Database;
@@ -91,7 +93,8 @@ public final class Verification {
                         row.id() == flow.id()
                             && row.feedStart() != null
                             && feeds.of(flow.id()).isStartGone(flow, row.feedStart()));
-    Verifier.Result result =
+    Set<Difference.Kind> kinds = EnumSet.noneOf(Difference.Kind.class);
+Verifier.Result result =
         new Verifier(
                 flow,
                 SourceTables.name(flow),
@@ -100,7 +103,7 @@ public final class Verification {
                 purged)
             .run(
                 () -> CatchUp.waitFor(pipeline, feeds),
-                difference -> found.accept(flow, difference));
+                difference -> { kinds.add(difference.kind()); found.accept(flow, difference); });
     messages.accept(
         "%s: %s rows, %s of %s ranges compared row by row, %s keys differ.%s"
             .formatted(
@@ -114,8 +117,7 @@ public final class Verification {
                     : " "
                         + Texts.count(result.unsettled())
                         + " keys change too often to be compared."));
-    if (result.differences() > 0
-        && flow.reading().mode() == Reading.Mode.POLL
+    if (kinds.contains(Difference.Kind.EXTRA) && flow.reading().mode() == Reading.Mode.POLL
         && flow.mirrored()
         && !flow.reading().compares()) {
       messages.accept("A poll sees no deletes unless its flow has find_deletes_every.");

@@ -1,5 +1,7 @@
 package dev.baleen.merge;
 
+import java.util.List;
+import java.util.Collections;
 import static java.util.Objects.requireNonNull;
 
 import dev.baleen.merge.Current.Open;
@@ -91,15 +93,23 @@ final class Scd2InOrder implements Rule {
       return change.operation() == Operation.END_LOAD || Stamp.of(change).isBefore(known.stamp());
     }
     // A feed is replayed from its start, and the target has all of it up to the adopted row.
-    return !change.position().isInDatabase() && !transaction.time().isAfter(known.latest());
-  }
+    return !change.position().isInDatabase() && !transaction.time().isAfter(known.latest()) && !repeats(known, change, transaction);
+}
+
+/** Whether a resync reads the very snapshot that the adopted row is from, which then replaces it. */
+private static boolean repeats(@Nullable Current known, Change change, Origin.Transaction transaction) {
+  return known != null && known.transaction() == NO_TRANSACTION && change.position().kind() == Position.Kind.SNAPSHOT && transaction.time().equals(known.latest());
+}
 
   private static Current begin(
       @Nullable Current known, Change change, Origin.Transaction transaction) {
     Instant at = transaction.time().truncatedTo(ChronoUnit.MICROS);
-    if (known != null && !at.isAfter(known.latest())) {
-      at = known.latest().plus(1, ChronoUnit.MICROS);
-    }
+    if (known != null && repeats(known, change, transaction)) {
+  return new Current(Stamp.of(change), transaction.id(), at, null, known.after());
+}
+if (known != null && !at.isAfter(known.latest())) {
+  at = Collections.max(List.of(known.latest().plus(1, ChronoUnit.MICROS), transaction.seen().truncatedTo(ChronoUnit.MICROS)));
+}
     Open open = known == null ? null : known.after();
     return new Current(Stamp.of(change), transaction.id(), at, open, open);
   }

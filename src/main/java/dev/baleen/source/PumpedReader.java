@@ -1,5 +1,8 @@
 package dev.baleen.source;
 
+import java.util.NavigableMap;
+import java.util.Map;
+import java.util.TreeMap;
 import static java.util.Objects.requireNonNull;
 
 import dev.baleen.model.BaleenException;
@@ -41,7 +44,8 @@ final class PumpedReader implements SourceReader<Event, SoleSplit>, Pump.Outlet 
   private @Nullable Thread thread;
   private @Nullable Supplier<byte[]> state;
   private @Nullable CountDownLatch waiting;
-  private boolean open;
+  private final NavigableMap<Long, CountDownLatch> released = new TreeMap<>();
+private boolean open;
   private boolean cut;
 
   PumpedReader(Pump pump) {
@@ -134,13 +138,17 @@ final class PumpedReader implements SourceReader<Event, SoleSplit>, Pump.Outlet 
   @Override
   public List<SoleSplit> snapshotState(long checkpointId) {
     cut = open;
-    if (waiting != null) {
-      waiting.countDown();
-    }
-    return state == null ? List.of() : List.of(new SoleSplit(state.get()));
+    if (waiting != null) { released.put(checkpointId, waiting); waiting = null; } return state == null ? List.of() : List.of(new SoleSplit(state.get()));
   }
 
-  @Override
+  /** Not before, as a failure on what follows would take the checkpoint with it. */
+@Override public void notifyCheckpointComplete(long checkpointId) {
+  Map<Long, CountDownLatch> due = released.headMap(checkpointId, true);
+  due.values().forEach(CountDownLatch::countDown);
+  due.clear();
+}
+
+@Override
   public void start() {}
 
   @Override

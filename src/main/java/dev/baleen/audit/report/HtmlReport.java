@@ -180,10 +180,10 @@ public final class HtmlReport implements CloseReport.Format {
       List<Bridge.Line> shown = moving.subList(0, Math.min(GROUPS, moving.size()));
       int others = report.bridge.lines().size() - shown.size();
       page.add(
-          "<h2>Largest movements by %s</h2><div class='wide'><table><tr>",
+          "<h2>Largest movements by %s</h2><div class='wide'><table class='groups'><tr>",
           String.join(", ", Column.names(by)));
       by.forEach(column -> page.add("<th>%s</th>", column.name()));
-      Stream.concat(CloseReport.LABELS.stream(), Stream.of("Difference"))
+      Stream.concat(Stream.of("Difference"), CloseReport.LABELS.stream())
           .forEach(label -> page.add("<th class='number'>%s</th>", label));
       page.add("</tr>");
       Movements rest = report.bridge.total();
@@ -206,14 +206,13 @@ public final class HtmlReport implements CloseReport.Format {
     }
 
     private void figures(Movements movements) {
-      page.add("<td class='number'>%s</td>", report.figure(movements.opening()));
+      page.add("%s<td class='number'>%s</td>", movement(movements.difference()), report.figure(movements.opening()));
       movements
           .figures(0)
           .subList(1, CloseReport.LABELS.size() - 1)
           .forEach(amount -> page.add("%s", movement(amount)));
       page.add(
-          "<td class='number'>%s</td>%s</tr>",
-          report.figure(movements.closing()), movement(movements.difference()));
+          "<td class='number'>%s</td></tr>", report.figure(movements.closing()));
     }
 
     void rows(List<Step> changes) {

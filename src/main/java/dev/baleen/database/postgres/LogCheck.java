@@ -87,15 +87,8 @@ public final class LogCheck {
               + name
               + " from the first load. Give the source's user BYPASSRLS.");
     }
-    if (!table.partitioned()
-        && database.isTrue("SELECT true FROM pg_inherits WHERE inhparent = ?::oid", id)) {
-      problems.warn(
-          place,
-          "Other tables inherit from "
-              + name
-              + ". Their rows are not read; give each a flow of its own.");
-    }
-    return problems.errorCount() == errors;
+    new PostgresTable(database, name, table).caveat().ifPresent(warning -> problems.warn(place, warning));
+return problems.errorCount() == errors;
   }
 
   /** Whether some of the table's values are stored out of line, so that the log may omit them. */

@@ -34,7 +34,6 @@ import org.slf4j.LoggerFactory;
  * one version. A file that is cut short is read again from its start.
  */
 final class SnapshotsPump implements Pump {
-  private static final Logger LOG = LoggerFactory.getLogger(SnapshotsPump.class);
   private static final Duration PAUSE = Duration.ofMillis(250);
 
   private final Path directory;
@@ -135,8 +134,10 @@ final class SnapshotsPump implements Pump {
       if (stale
           ? !scan.countAsStale(!context.finite(), events -> outlet.put(events, state::toBytes))
           : result.isEmpty()) {
-        LOG.warn("{} is not whole; it is read again when it changes", snapshot.file().name());
-        unfinished.add(snapshot.stamp());
+        int flow = snapshot.flow().id();
+notices.add(new Mark.PassEnd(flow, rows.getOrDefault(flow, 0L), "The snapshot " + snapshot.file().name() + " is cut off, so it waits. Complete it, or add a newer one."));
+outlet.put(List.of(mark(true)), state::toBytes);
+unfinished.add(snapshot.stamp());
         return false;
       }
       done.put(snapshot, result);

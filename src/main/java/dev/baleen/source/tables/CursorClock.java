@@ -84,7 +84,7 @@ final class CursorClock {
   /** When a row with this cursor changed, if that is believable, and otherwise when it was read. */
   Instant changedAt(@Nullable String value, Instant read) {
     Instant time = tellsTime() ? time(value) : null;
-    return time == null || time.isAfter(read.plus(FAR)) ? read : time;
+    return time == null || time.isAfter(read) ? read : time;
   }
 
   private @Nullable Instant time(@Nullable String value) {

@@ -107,7 +107,7 @@ final class Pass {
     return new Origin(
         origin.position(),
         null,
-        new Origin.Transaction(pass.id(), by.changedAt(cursor, pass.time())),
+        new Origin.Transaction(pass.id(), by.changedAt(cursor, pass.time()), pass.time()),
         origin.comparison());
   }
 

@@ -65,7 +65,8 @@ public final class TablesFeed implements Feed {
     SourceTables.checkNoLoop(database(), plan, problems);
     for (Flow flow : plan.flows()) {
       SourceTable table = SourceTables.open(database(), flow);
-      if (isReadable(flow, table, problems) && spec.type() == SourceSpec.Type.POLL) {
+      table.caveat().ifPresent(warning -> problems.warn(flow.place(), warning));
+if (isReadable(flow, table, problems) && spec.type() == SourceSpec.Type.POLL) {
         new CursorCheck(flow, table, problems).run(resuming);
       }
     }

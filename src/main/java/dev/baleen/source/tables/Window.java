@@ -64,7 +64,7 @@ record Window(List<Window.HighMark> marks) {
     List<HighMark> kept = new ArrayList<>();
     for (HighMark mark : marks) {
       Set<String> open =
-          mark.open().stream().filter(activity.open()::contains).collect(Collectors.toSet());
+          activity.survivors().apply(mark.open());
       if (open.isEmpty() && !mark.takenAt().plus(lookback).isAfter(activity.now())) {
         kept.clear();
       }
