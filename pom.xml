@@ -179,6 +179,19 @@
       <scope>provided</scope>
     </dependency>
     <dependency>
+      <!-- Its licence keeps it out of the job jar and the archive. A checkout has it in target/lib. -->
+      <groupId>com.mysql</groupId>
+      <artifactId>mysql-connector-j</artifactId>
+      <version>9.4.0</version>
+      <scope>provided</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
       <!-- The compiler reads the driver's nullness annotations. -->
       <groupId>org.checkerframework</groupId>
       <artifactId>checker-qual</artifactId>

@@ -18,6 +18,9 @@
         <include>baleen-job.jar</include>
         <include>lib/*.jar</include>
       </includes>
+      <excludes>
+        <exclude>lib/mysql-connector-j.jar</exclude>
+      </excludes>
     </fileSet>
     <fileSet>
       <outputDirectory/>

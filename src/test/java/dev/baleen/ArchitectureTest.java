@@ -25,10 +25,10 @@ class ArchitectureTest {
     "model, '', ''",
     "merge, model, ''",
     "pipeline, model, org.snakeyaml net.sf.jsqlparser",
-    "database, model, org.postgresql",
+    "database, model, org.postgresql com.fasterxml",
     "source, model pipeline database, org.apache io.debezium com.fasterxml org.slf4j",
     "target, model pipeline database, ''",
-    "audit, model pipeline database target, org.dhatim",
+    "audit, model pipeline database target, org.dhatim com.fasterxml",
     "job, model merge pipeline database source target audit, org.apache.flink org.slf4j",
   })
   void packageUsesOnlyWhatItMay(String name, String own, String libraries) {
@@ -77,4 +77,10 @@ class ArchitectureTest {
         .resideInAnyPackage("dev.baleen.database.postgres..", "org.postgresql..")
         .check(MAIN);
   }
+
+@Test
+void onlyItsOwnSourceKnowsMySqlAndNothingLinksToItsDriver() {
+  noClasses().that().resideOutsideOfPackages("dev.baleen.database..", "dev.baleen.source.mysql..").should().dependOnClassesThat().resideInAPackage("dev.baleen.database.mysql..").check(MAIN);
+  noClasses().should().dependOnClassesThat().resideInAPackage("com.mysql..").check(MAIN);
+}
 }

@@ -28,7 +28,9 @@ public final class BatchEnd {
   private static final ColumnType TIME = DeclaredTypes.parse("timestamptz").orElseThrow();
   private static final Pattern LOG = Pattern.compile("(\\p{XDigit}{1,8})/(\\p{XDigit}{1,8})");
 
-  private record Cursor(long version, String text) {}
+  private static final Pattern BINLOG = Pattern.compile(".+\\.(\\d{6,9}):(\\d{1,18})");
+
+private record Cursor(long version, String text) {}
 
   private final Versions versions;
   private final String value;
@@ -154,7 +156,11 @@ public final class BatchEnd {
               Long.toString(
                   Long.parseLong(log.group(1), 16) << 32 | Long.parseLong(log.group(2), 16))));
     }
-    if (text.matches("-?\\d{1,40}(\\.\\d{1,40})?")) {
+    Matcher binlog = BINLOG.matcher(text);
+if (binlog.matches()) {
+  return Optional.of(Sequence.of(Kind.INTEGER, binlog.group(1)).then(Kind.INTEGER, binlog.group(2)));
+}
+if (text.matches("-?\\d{1,40}(\\.\\d{1,40})?")) {
       return Optional.of(Sequence.of(Kind.DECIMAL, text));
     }
     try {

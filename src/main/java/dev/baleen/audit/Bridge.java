@@ -54,11 +54,13 @@ public final class Bridge {
             .distinct()
             .toArray();
     ColumnType type = amountColumn().type();
-    if (!type.kind().isExactNumber() && type.kind() != ColumnType.Kind.FLOAT) {
+    // MySQL cannot give a single float's own digits.
+boolean floats = type.kind() == ColumnType.Kind.FLOAT && (type.vendor() == null || type.precision() == Double.SIZE);
+if (!type.kind().isExactNumber() && !floats) {
       throw new BaleenException(
           ErrorCode.TYPE_MISMATCH,
           "--sum",
-          "The column %s is %s, which cannot be added up. Choose a number."
+          "The column %s is %s, which cannot be added up exactly. Choose a number."
               .formatted(Texts.show(sum), type));
     }
     scale = Math.max(0, type.scale());
@@ -158,8 +160,7 @@ public final class Bridge {
 
   private BigDecimal number(@Nullable String text) {
     try {
-      return text == null ? BigDecimal.ZERO : new BigDecimal(text);
-    } catch (NumberFormatException e) {
+      return text == null ? BigDecimal.ZERO : trimmed(new BigDecimal(text)); } catch (NumberFormatException e) {
       throw new BaleenException(
           ErrorCode.INVALID_VALUE,
           "--sum",
@@ -169,7 +170,11 @@ public final class Bridge {
     }
   }
 
-  private Row add(Row group, Kind kind, BigDecimal figure) {
+  private BigDecimal trimmed(BigDecimal number) {
+  return amountColumn().type().kind() == ColumnType.Kind.FLOAT ? number.stripTrailingZeros() : number;
+}
+
+private Row add(Row group, Kind kind, BigDecimal figure) {
     Row key = key(group);
     Line line = lines.getOrDefault(key, new Line(group, Movements.NONE));
     lines.put(key, new Line(line.group(), line.movements().plus(kind, figure)));

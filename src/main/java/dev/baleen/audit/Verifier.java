@@ -1,5 +1,6 @@
 package dev.baleen.audit;
 
+import dev.baleen.model.Keys;
 import static java.util.Objects.requireNonNull;
 
 import dev.baleen.database.Checksums;
@@ -58,17 +59,17 @@ public final class Verifier {
   private final Side targetSide;
   private final Supplier<Database> openSource;
   private final Supplier<Database> openTarget;
-  private final boolean sourceHasAllKeys;
+  private final boolean sourceHasAllKeys; private final boolean portable;
   private long differences;
   private long unsettled;
 
-  /** If the source has been purged, a key that only the target has is no fault. */
+  /** If the source has been purged, a key that only the target has is no fault. Unless both sides are PostgreSQL, the digests must be portable. */
   public Verifier(
       Flow flow,
       TableName source,
       Supplier<Database> openSource,
       Supplier<Database> openTarget,
-      boolean purged) {
+      boolean purged, boolean portable) { this.portable = portable;
     this.flow = flow;
     this.openSource = openSource;
     this.openTarget = openTarget;
@@ -96,8 +97,7 @@ public final class Verifier {
             target.keys(),
             compared,
             numbers,
-            flow.mirrored() ? List.of() : flow.sequenceBy(),
-            null);
+            flow.mirrored() ? List.of() : flow.sequenceBy(), null, portable);
     targetSide =
         new Side(
             target.name(),
@@ -106,8 +106,7 @@ public final class Verifier {
             target.keys(),
             compared,
             numbers,
-            List.of(),
-            validTo);
+            List.of(), validTo, portable);
   }
 
   /** Why the source table does not say what the flow's target should hold, if it does not. */
@@ -135,8 +134,7 @@ public final class Verifier {
       Checksums held = target.dialect().checksums(target, targetSide);
       // A view, which has no keys, cannot be sampled.
       List<String> boundaries =
-          !isCutAlike()
-              ? List.of()
+          portable || !isCutAlike() ? List.of()
               : (flow.sourceTable().uniqueKeys().isEmpty() ? held : wanted).boundaries();
       CompletableFuture<Map<Integer, Sum>> sourceSums =
           CompletableFuture.supplyAsync(() -> wanted.sums(boundaries));
@@ -161,7 +159,7 @@ public final class Verifier {
       }
       return new Result(
           targetSums.values().stream().mapToLong(Sum::rows).sum(),
-          boundaries.size() + 1,
+          portable ? Checksums.DIGEST_RANGES : boundaries.size() + 1,
           differing.size(),
           differences,
           unsettled);
@@ -194,7 +192,7 @@ public final class Verifier {
         ofKey.add(held);
       }
       if (compare(order <= 0 ? wanted : null, ofKey).isPresent()) {
-        keys.put(lowest.keyDigest(), key(lowest));
+        keys.put(identity(lowest), key(lowest));
       }
       if (order <= 0) {
         wanted = source.hasNext() ? source.next() : null;
@@ -238,11 +236,17 @@ public final class Verifier {
     unsettled += suspects.size();
   }
 
-  private static Map<String, List<Line>> byKey(List<Line> lines) {
-    return lines.stream().collect(Collectors.groupingBy(Line::keyDigest));
-  }
+  private Map<String, List<Line>> byKey(List<Line> lines) {
+  return lines.stream().collect(Collectors.groupingBy(this::identity));
+}
 
-  private Optional<Difference> compare(@Nullable Line source, List<Line> target) {
+/** Two vendors spell a float differently, so its digest cannot name a key. */
+private String identity(Line line) {
+  boolean floats = portable && flow.target().keyColumns().stream().anyMatch(column -> column.type().kind() == ColumnType.Kind.FLOAT);
+  return floats ? Arrays.toString(new Keys(flow.target()).of(line.row()).values().bytes()) : line.keyDigest();
+}
+
+private Optional<Difference> compare(@Nullable Line source, List<Line> target) {
     Condition deletes = flow.applyAsDeletes();
     Line wanted =
         source == null || (deletes != null && deletes.test(source.row()) == Condition.Truth.TRUE)
@@ -266,9 +270,8 @@ public final class Verifier {
     }
     List<Integer> columns =
         sourceSide.compared().stream()
-            .filter(column -> !wanted.row().sameValue(column, held.row()))
-            .toList();
-    return Optional.of(difference(Difference.Kind.DIFFERENT, wanted, held, columns));
+            .filter(column -> !wanted.row().sameValue(column, held.row()) && !(portable && Spellings.meanTheSame(flow.inputs().get(column).type(), wanted.row().text(column), held.row().text(column)))).toList();
+return portable && columns.isEmpty() ? Optional.empty() : Optional.of(difference(Difference.Kind.DIFFERENT, wanted, held, columns));
   }
 
   private Difference difference(

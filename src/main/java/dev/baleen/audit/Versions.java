@@ -96,7 +96,7 @@ public final class Versions {
   }
 
   public TableHistory table(String name) {
-    Optional<TableName> wanted = TableName.parse(name);
+    Optional<TableName> wanted = TableName.parse(name, pipeline.target().defaultSchema());
     return new TableHistory(
         this,
         tables.stream()

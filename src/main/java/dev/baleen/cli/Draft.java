@@ -44,24 +44,24 @@ final class Draft {
   }
 
   String ofDatabase(String url, List<String> wanted) {
-    if (!url.startsWith("jdbc:postgresql:")) {
+    if (!Endpoint.isKnown(url)) {
       throw new BaleenException(
           ErrorCode.USAGE,
           "init",
-          "The URL must have the form jdbc:postgresql://host:5432/database. Correct it.");
+          "The URL must have the form " + Endpoint.URL_FORMS + ". Correct it.");
     }
-    try (Database database =
-        PipelineCommand.connect(new Endpoint(url, user, environment.get("SOURCE_PASSWORD")))) {
+    Endpoint source = new Endpoint(url, user, environment.get("SOURCE_PASSWORD"));
+try (Database database = PipelineCommand.connect(source)) {
       Catalog catalog = database.catalog();
       List<TableName> names =
           wanted.isEmpty()
               ? catalog.tables()
               : wanted.stream()
-                  .map(name -> TableName.parse(name).orElse(new TableName("public", name)))
+                  .map(name -> TableName.parse(name, source.defaultSchema()).orElse(new TableName(source.defaultSchema(), name)))
                   .toList();
       begin(database.place().replaceFirst(".*[/:]", ""));
       line("source:", "");
-      line("  type: postgres", "read from the log; needs wal_level = logical");
+      line("  type: " + (source.isMySql() ? "mysql" : "postgres"), "read from the log; needs " + (source.isMySql() ? "binlog_format = ROW" : "wal_level = logical"));
       connection(quote(url), "SOURCE_PASSWORD");
       target();
       int usable = 0;
@@ -75,7 +75,7 @@ final class Draft {
                             ErrorCode.UNKNOWN_TABLE,
                             name.toString(),
                             "There is no such table; letter case counts. Check --table."));
-        usable += mirror(name, table) ? 1 : 0;
+        usable += mirror(name, table, source.defaultSchema()) ? 1 : 0;
       }
       if (usable == 0) {
         throw new BaleenException(
@@ -88,7 +88,7 @@ final class Draft {
     return end();
   }
 
-  private boolean mirror(TableName name, Table table) {
+  private boolean mirror(TableName name, Table table, String defaultSchema) {
     if (table.primaryKey().isEmpty()
         || !table.isUnique(table.primaryKey())
         || !table.identity().containsAll(table.primaryKey())) {
@@ -100,7 +100,7 @@ final class Draft {
       return false;
     }
     line("  - source: " + quote(name.toString()), "");
-    line("    target: " + quote(name.toString()), "created if it is missing");
+    line("    target: " + quote(name.schema().equals(defaultSchema) && (!defaultSchema.equals("public") || target.startsWith("jdbc:mysql:")) ? name.toString().substring(name.toString().indexOf('.') + 1) : name.toString()), "created if it is missing");
     line("    keys: " + list(table.primaryKey()), "its primary key");
     List<String> uncarried =
         Column.names(
@@ -146,7 +146,7 @@ final class Draft {
                     ? directory.relativize(path).toString()
                     : path.toString()),
         "a file, a folder or a glob");
-    line("    target: " + quote("public." + name), "created if it is missing");
+    line("    target: " + quote((target.startsWith("jdbc:postgresql:") ? "public." : "") + name), "created if it is missing");
     line(
         "    columns:",
         sample.syntax() == TextFormat.Syntax.DEBEZIUM_JSON

@@ -40,7 +40,7 @@ final class DropCommand extends PipelineCommand {
       feed.drop(books.ownHandle()).ifPresent(terminal::say);
       books
           .foreignHandle()
-          .filter(unused -> pipeline.source() instanceof SourceSpec.Log)
+          .filter(unused -> pipeline.source().type() == SourceSpec.Type.POSTGRES)
           .ifPresent(terminal::say);
       if (local) {
         StateDirectory.of(pipeline).drop();

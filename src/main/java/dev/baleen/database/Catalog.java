@@ -47,7 +47,10 @@ public interface Catalog {
   /** Reports what keeps the table from being created or written, and what could refuse a commit. */
   void checkTarget(Target target, String place, Problems problems);
 
-  /** Creates the table if it is missing, with the enum types that it needs. */
+  /** The table that would be created for a target whose columns have their source's types. */
+Table design(Target target);
+
+/** Creates the table if it is missing, with the enum types that it needs. */
   void create(Target target);
 
   /** Whether a foreign key leads from one of these tables to one of them. */

@@ -25,6 +25,7 @@ public interface Checksums {
    * @param asNumbers positions of the columns whose trailing zeros do not count
    * @param newestBy if a key has many rows, the positions of the columns by which the last counts
    * @param onlyNull a column that must be NULL, as the end of a current row's validity is
+ * @param portable whether the digests must be those that every dialect can make; ranges are then by the key's digest
    */
   record Side(
       TableName table,
@@ -34,7 +35,10 @@ public interface Checksums {
       List<Integer> compared,
       Set<Integer> asNumbers,
       List<Integer> newestBy,
-      @Nullable String onlyNull) {}
+      @Nullable String onlyNull, boolean portable) {}
+
+/** For portable digests: the first three hexadecimal digits of the key's. */
+int DIGEST_RANGES = 4_096;
 
   /** The rows of a range, and the sum of their digests. */
   record Sum(long rows, BigDecimal digests) {}

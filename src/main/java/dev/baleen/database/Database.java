@@ -69,15 +69,18 @@ public final class Database implements AutoCloseable {
 
   public <T> List<T> query(String sql, RowReader<T> reader, @Nullable Object... values) {
     List<T> rows = new ArrayList<>();
-    forEach(sql, reader, rows::add, values);
+    read(sql, 0, reader, rows::add, values);
     return rows;
   }
 
-  /** Inside a transaction the rows are fetched in portions, so the result may be of any size. */
+  /** Inside a transaction the rows are fetched in portions, so the result may be of any size. The connection serves nothing else meanwhile. */
   public <T> void forEach(
       String sql, RowReader<T> reader, Consumer<T> consumer, @Nullable Object... values) {
-    try (PreparedStatement statement = connection.prepareStatement(sql)) {
-      statement.setFetchSize(1_000);
+read(sql, dialect.streamingFetchSize(), reader, consumer, values);
+}
+
+private <T> void read(String sql, int fetchSize, RowReader<T> reader, Consumer<T> consumer, @Nullable Object... values) { try (PreparedStatement statement = connection.prepareStatement(sql)) {
+      statement.setFetchSize(fetchSize);
       bind(statement, values);
       try (ResultSet rows = statement.executeQuery()) {
         while (rows.next()) {
@@ -202,9 +205,7 @@ public final class Database implements AutoCloseable {
 
   @Override
   public void close() {
-    try {
-      connection.close();
-    } catch (SQLException e) {
+    try { dialect.close(connection); } catch (SQLException e) {
       throw dialect.explain(endpoint, e);
     }
   }

@@ -1,5 +1,6 @@
 package dev.baleen.database;
 
+import dev.baleen.database.mysql.MySql;
 import dev.baleen.database.postgres.Postgres;
 import dev.baleen.model.BaleenException;
 import dev.baleen.model.Endpoint;
@@ -12,7 +13,7 @@ import java.sql.SQLException;
 public interface Dialect {
 
   static Dialect of(Endpoint endpoint) {
-    return new Postgres();
+    return endpoint.isMySql() ? new MySql(endpoint) : new Postgres();
   }
 
   /** A connection whose settings make values travel as canonical text, and commits durable. */
@@ -43,7 +44,13 @@ public interface Dialect {
   /** Ends a query that holds off writers of its rows, and no reader. */
   String forShare();
 
-  /** The statement that makes a session read-only. */
+  /** The fetch size that keeps a result of any size out of memory, inside a transaction. */
+default int streamingFetchSize() { return 1_000; }
+
+/** It may be called from another thread, and must then end a call that is blocked. */
+default void close(Connection connection) throws SQLException { connection.close(); }
+
+/** The statement that makes a session read-only. */
   String readOnly();
 
   /** An expression for the time of day, which goes on during a transaction. */

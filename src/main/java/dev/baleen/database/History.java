@@ -1,5 +1,11 @@
 package dev.baleen.database;
 
+import dev.baleen.model.Column;
+import dev.baleen.model.Texts;
+import dev.baleen.model.BaleenException;
+import dev.baleen.model.ErrorCode;
+import java.util.stream.Collectors;
+import java.util.Map;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -79,11 +85,14 @@ public abstract class History {
   protected abstract String amount(int slot);
 
   /**
-   * A signed 64-bit digest of the slots, in which trailing zeros do not count. Pins store its sum.
+   * A digest of up to 64 bits of the slots, in which trailing zeros do not count. Pins store its sum.
    */
   protected abstract String digest(List<Integer> slots);
 
-  protected abstract SourceTable.Page select(String sql, List<ColumnType> types, Access access);
+  /** An expression with the slot's type, in the form that {@link #select} reads. */
+protected String shown(String expression, int slot) { return expression; }
+
+protected abstract SourceTable.Page select(String sql, List<ColumnType> types, Access access);
 
   protected static String list(List<Integer> slots, Function<Integer, String> each) {
     return slots.stream().map(each).collect(joining(", "));
@@ -93,7 +102,15 @@ public abstract class History {
     return list(slots, slot -> "c" + slot);
   }
 
-  protected final ColumnType type(int slot) {
+  protected final Map<Integer, Column> slotColumns() {
+  return layout.slots().stream().collect(Collectors.toMap(HistoryLayout.Slot::number, HistoryLayout.Slot::column));
+}
+
+protected final BaleenException altersEarlierValues(Column column) {
+  return new BaleenException(ErrorCode.TYPE_MISMATCH, layout.table().toString(), "The column %s is now %s, which would alter values of earlier versions. Give it its old type back, or name a new target.".formatted(Texts.show(column.name()), column.type()));
+}
+
+protected final ColumnType type(int slot) {
     return layout.slot(slot).column().type();
   }
 
@@ -139,8 +156,7 @@ public abstract class History {
   /** In the order of the keys, which must be among the slots. */
   public SourceTable.Page rows(long version, List<Integer> slots) {
     return select(
-        "SELECT * FROM (%s) s ORDER BY %s"
-            .formatted(asOf(Long.toString(version), slots), columns(layout.keys())),
+        "SELECT %s FROM (%s) s ORDER BY %s".formatted(list(slots, slot -> shown("c" + slot, slot)), asOf(Long.toString(version), slots), columns(layout.keys())),
         types(List.of(), slots),
         Access.WHOLE_TABLE);
   }
@@ -199,8 +215,7 @@ public abstract class History {
             .formatted(
                 database.dialect().literal(pipeline),
                 present(layout.keys().get(0)),
-                list(slots, slot -> "s.c" + slot),
-                list(slots, this::present),
+                list(slots, slot -> shown("s.c" + slot, slot)), list(slots, slot -> shown(present(slot), slot)),
                 imagesAfter(Long.toString(from), slots),
                 keys,
                 table(),

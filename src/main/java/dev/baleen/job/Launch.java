@@ -77,7 +77,7 @@ record Launch(
         problems.throwIfErrors();
         Optional<String> foreign = books.foreignHandle();
         registry.beginEpoch(plan, number);
-        if (pipeline.source() instanceof SourceSpec.Log) {
+        if (pipeline.source().type() == SourceSpec.Type.POSTGRES) {
           foreign.ifPresent(messages);
           messages.accept(
               "Creating the slot "

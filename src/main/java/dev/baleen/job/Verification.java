@@ -99,8 +99,7 @@ Verifier.Result result =
                 flow,
                 SourceTables.name(flow),
                 () -> Database.open(source, "verify"),
-                () -> Database.open(pipeline.target(), "verify"),
-                purged)
+                () -> Database.open(pipeline.target(), "verify"), purged, source.isMySql() || pipeline.target().isMySql())
             .run(
                 () -> CatchUp.waitFor(pipeline, feeds),
                 difference -> { kinds.add(difference.kind()); found.accept(flow, difference); });

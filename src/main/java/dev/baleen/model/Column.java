@@ -36,4 +36,7 @@ public record Column(String name, ColumnType type, @Nullable String collation, S
   public boolean is(Trait trait) {
     return traits.contains(trait);
   }
+
+/** See {@link ColumnType#holding}. */
+public Column holding(ColumnType.Kind kind) { return new Column(name, type.holding(kind), collation, traits); }
 }

@@ -35,7 +35,9 @@ public record Position(Kind kind, String origin, long major, long minor)
     TOPIC(3),
     POLL(4),
     SCAN(5),
-    SNAPSHOT(6);
+    SNAPSHOT(6),
+/** The major is a server's turn in 8 bits, a file's number in 24, and an offset in 32. */
+BINLOG(7);
 
     private final int code;
 
@@ -69,8 +71,9 @@ public record Position(Kind kind, String origin, long major, long minor)
     return new Position(Kind.TOPIC, name, partition, offset);
   }
 
-  public boolean isInDatabase() {
-    return kind == Kind.LOAD || kind == Kind.LOG || kind == Kind.POLL || kind == Kind.SCAN;
+  public boolean isInLog() { return kind == Kind.LOG || kind == Kind.BINLOG; }
+
+public boolean isInDatabase() { return kind == Kind.LOAD || isInLog() || kind == Kind.POLL || kind == Kind.SCAN;
   }
 
   /** Whether it belongs to a source that reads the same rows again in each pass. */
@@ -103,7 +106,8 @@ public record Position(Kind kind, String origin, long major, long minor)
       case TOPIC -> origin + " partition " + major + " offset " + minor;
       case LOAD -> "first load";
       case LOG -> "log " + logText(major) + " #" + minor;
-      case FILE -> origin + ":" + major;
+      case BINLOG -> "binlog file " + (major >>> 32 & 0xFFFFFF) + " at " + (major & 0xFFFFFFFFL) + " #" + minor;
+case FILE -> origin + ":" + major;
       case SNAPSHOT -> origin + ":" + minor;
       case POLL -> "poll " + major;
       case SCAN -> "scan " + major;

@@ -11,12 +11,14 @@ public record TableName(String schema, String name) implements Serializable {
   private static final Pattern NAME = Pattern.compile("(?:" + PART + "\\.)?" + PART);
 
   /** Reads {@code table} or {@code schema.table}. A part that holds a dot is double-quoted. */
-  public static Optional<TableName> parse(String text) {
+  public static Optional<TableName> parse(String text) { return parse(text, "public"); }
+
+public static Optional<TableName> parse(String text, String defaultSchema) {
     Matcher parts = NAME.matcher(text);
     if (!parts.matches()) {
       return Optional.empty();
     }
-    String schema = parts.group(1) == null ? "public" : unquote(parts.group(1));
+    String schema = parts.group(1) == null ? defaultSchema : unquote(parts.group(1));
     return Optional.of(new TableName(schema, unquote(parts.group(2))));
   }
 

@@ -1,5 +1,6 @@
 package dev.baleen.model;
 
+import java.util.function.UnaryOperator;
 import java.io.Serializable;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -69,4 +70,10 @@ public record Target(
   public String describe(Row key) {
     return "(" + String.join(", ", Column.names(keyColumns())) + ")=" + key;
   }
+
+/** With its row keys as the primary key. */
+public Table asTable(UnaryOperator<Column> mapping) {
+  List<String> key = rowKeys().stream().map(i -> columns.get(i).name()).toList();
+  return new Table(columns.stream().map(mapping).toList(), key, List.of(key), List.of(), false);
+}
 }

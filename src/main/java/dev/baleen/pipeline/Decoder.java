@@ -1,5 +1,9 @@
 package dev.baleen.pipeline;
 
+import java.util.Objects;
+import dev.baleen.model.Moment;
+import java.util.Set;
+import java.util.stream.Stream;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -29,6 +33,8 @@ import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
+import dev.baleen.model.ColumnType.Kind;
+
 /** Turns rows of a flow's inputs into changes. A bad event ends here, so it never touches state. */
 public final class Decoder {
   private static final int MAX_KEY_BYTES = 2_500;
@@ -41,12 +47,16 @@ public final class Decoder {
   private final Target target;
   private final Keys keys;
   private final int[] required;
+private final int[] dates;
+private final int[] orderedTimes;
   private final List<Doubt> doubts = new ArrayList<>();
 
   public Decoder(Flow flow) {
     this.flow = flow;
     target = flow.target();
     keys = new Keys(target);
+dates = fromMySql(IntStream.range(0, flow.inputs().size()), Set.of(Kind.DATE, Kind.TIMESTAMP, Kind.TIMESTAMPTZ));
+orderedTimes = fromMySql(Stream.concat(flow.sequenceBy().stream(), Stream.of(flow.applyAsDeletes(), flow.applyAsTruncates()).filter(Objects::nonNull).flatMap(Condition::columns)).mapToInt(Integer::intValue), Set.of(Kind.TIME));
     required =
         IntStream.range(0, target.stored())
             .filter(column -> target.columns().get(column).is(Trait.NOT_NULL))
@@ -66,7 +76,11 @@ public final class Decoder {
     }
   }
 
-  public Flow flow() {
+  private int[] fromMySql(IntStream inputs, Set<Kind> kinds) {
+  return inputs.filter(input -> flow.inputs().get(input).type().vendor() != null && kinds.contains(flow.inputs().get(input).type().kind())).toArray();
+}
+
+public Flow flow() {
     return flow;
   }
 
@@ -135,6 +149,7 @@ public final class Decoder {
   private Change change(Operation given, Row row, Sequence order, Origin origin)
       throws BadValueException {
     boolean removal = given == Operation.REMOVE;
+if (!removal) { checkCalendar(row); }
     Operation operation =
         removal
             ? given
@@ -161,7 +176,22 @@ public final class Decoder {
     return new Change(flow.id(), key, operation, sequence, origin, row);
   }
 
-  private static boolean holds(@Nullable Condition condition, Row row) {
+  private void checkCalendar(Row row) throws BadValueException {
+  for (int input : dates) {
+    String value = row.text(input);
+    if (value != null && !Moment.isRealDate(value)) {
+      throw badValue(flow.inputs().get(input).name(), value, "is no real date (zeroDateTimeBehavior=CONVERT_TO_NULL in the source's url reads such dates as NULL)");
+    }
+  }
+  for (int input : orderedTimes) {
+    String value = row.text(input);
+    if (value != null && !Moment.isTimeOfDay(value)) {
+      throw badValue(flow.inputs().get(input).name(), value, "is no time of day, and so has no order here");
+    }
+  }
+}
+
+private static boolean holds(@Nullable Condition condition, Row row) {
     return condition != null && condition.test(row) == Condition.Truth.TRUE;
   }
 
@@ -184,8 +214,7 @@ public final class Decoder {
         }
       }
     }
-    for (Doubt doubt : doubts) {
-      String value = row.text(doubt.input());
+    for (Doubt doubt : doubts) { String value = row.text(doubt.input());
       if (value != null && (doubt.inDeletes() || !operation.deletes())) {
         try {
           Fit.check(doubt.type(), value);

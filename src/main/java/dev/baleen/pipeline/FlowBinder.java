@@ -167,7 +167,7 @@ public final class FlowBinder {
     Function<String, String> typed =
         name -> {
           ColumnType type = source.column(name).orElseThrow().type();
-          return name + " " + (spec.columns().isEmpty() ? type.sql() : type.kind().family());
+          return name + " " + (spec.columns().isEmpty() ? type.definition() : type.kind().family());
         };
     FlowSpec.History history = spec.history();
     return Stream.of(

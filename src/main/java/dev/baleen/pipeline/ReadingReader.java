@@ -15,7 +15,7 @@ final class ReadingReader {
       case POLL -> poll(flow);
       case SCAN -> Reading.of(Reading.Mode.SCAN, ratio(flow));
       case FILES -> files(flow, source);
-      case POSTGRES, KAFKA -> Reading.EVENTS;
+      case POSTGRES, MYSQL, KAFKA -> Reading.EVENTS;
     };
   }
 

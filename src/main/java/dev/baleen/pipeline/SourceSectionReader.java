@@ -47,7 +47,7 @@ final class SourceSectionReader {
             .map(
                 type ->
                     switch (type) {
-                      case POSTGRES -> log(type, section);
+                      case POSTGRES, MYSQL -> vendorsLog(type, section);
                       case POLL -> tables(type, section, Duration.ofMinutes(1));
                       case SCAN -> tables(type, section, Duration.ofHours(1));
                       case FILES -> folder(section);
@@ -77,7 +77,15 @@ final class SourceSectionReader {
             .orElse(usually));
   }
 
-  private SourceSpec.Log log(SourceSpec.Type type, Section section) {
+  private SourceSpec vendorsLog(SourceSpec.Type type, Section section) {
+  SourceSpec.Log log = log(type, section);
+  if (!log.endpoint().url().isEmpty() && log.endpoint().isMySql() != (type == SourceSpec.Type.MYSQL)) {
+    section.optional("type").ifPresent(setting -> setting.invalid("does not go with the url. Write " + (log.endpoint().isMySql() ? "mysql." : "postgres.")));
+  }
+  return log;
+}
+
+private SourceSpec.Log log(SourceSpec.Type type, Section section) {
     return new SourceSpec.Log(
         type,
         endpoint(section).orElse(new Endpoint("", null, null)),
@@ -188,11 +196,11 @@ final class SourceSectionReader {
         .text()
         .flatMap(
             url ->
-                url.startsWith("jdbc:postgresql:")
+                Endpoint.isKnown(url)
                         && !url.replaceFirst("(?s)\\?.*", "").contains("@")
                     ? Optional.of(url)
                     : setting.invalid(
-                        "must have the form jdbc:postgresql://host:5432/database, with user and"
+                        "must have the form " + Endpoint.URL_FORMS + ", with user and"
                             + " password as keys of their own."));
   }
 

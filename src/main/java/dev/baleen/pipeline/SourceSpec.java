@@ -11,7 +11,7 @@ public sealed interface SourceSpec {
 
   /** The values of {@code source.type}. */
   enum Type {
-    POSTGRES,
+    POSTGRES, MYSQL,
     FILES,
     KAFKA,
     POLL,

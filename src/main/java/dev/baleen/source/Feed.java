@@ -1,5 +1,6 @@
 package dev.baleen.source;
 
+import dev.baleen.source.mysql.MySqlFeed;
 import dev.baleen.model.Event;
 import dev.baleen.model.Problems;
 import dev.baleen.model.Table;
@@ -46,7 +47,7 @@ public interface Feed extends AutoCloseable {
   /** Relative paths start at the directory. */
   static Feed of(SourceSpec spec, Path directory) {
     if (spec instanceof SourceSpec.Log log) {
-      return new PostgresFeed(log);
+      return log.type() == SourceSpec.Type.MYSQL ? new MySqlFeed(log) : new PostgresFeed(log);
     }
     if (spec instanceof SourceSpec.Tables tables) {
       return new TablesFeed(tables);

@@ -115,7 +115,7 @@ public final class SourceTables {
               + flow.target().name()
               + " and the pipeline file, then run with --resync");
     }
-    if (!found.sql().equals(wanted.type().sql())) {
+    if (!found.definition().equals(wanted.type().definition())) {
       throw schemaChanged(
           flow,
           column + " has changed between " + wanted.type() + " and " + found,
@@ -126,4 +126,17 @@ public final class SourceTables {
   public static BaleenException schemaChanged(Flow flow, String what, String cure) {
     return new BaleenException(ErrorCode.SCHEMA_CHANGED, flow.source(), what + ". " + cure + ".");
   }
+
+  public static BaleenException partitionEmptied(Flow flow, String how) {
+    return new BaleenException(
+        ErrorCode.TRUNCATED,
+        flow.source(),
+        "A partition has been "
+            + how
+            + ", and the log does not say which rows it held. Run with --resync to remove them from"
+            + " "
+            + flow.target().name()
+            + ", or set on_truncate: ignore to keep them.");
+  }
+
 }

@@ -172,7 +172,7 @@ final class Commit {
     Table now = Table.feed(database.catalog().columns(target.name()));
     for (Column column : target.columns()) {
       if (now.column(column.name())
-          .filter(found -> found.type().sql().equals(column.type().sql()))
+          .filter(found -> found.type().definition().equals(column.type().definition()))
           .isEmpty()) {
         throw new BaleenException(
             ErrorCode.SCHEMA_CHANGED,

@@ -1,5 +1,6 @@
 package dev.baleen.target;
 
+import dev.baleen.pipeline.DeclaredTypes;
 import dev.baleen.database.Catalog;
 import dev.baleen.database.Database;
 import dev.baleen.database.History;
@@ -48,8 +49,7 @@ public record HistoryRow(
     Table now = catalog.describe(table).orElse(Table.feed(List.of()));
     Map<Integer, HistoryLayout.Slot> slots = new LinkedHashMap<>();
     for (Recorded column : columns) {
-      now.column(column.presentName())
-          .ifPresent(
+      now.column(column.presentName()).map(found -> DeclaredTypes.parse(column.type()).map(then -> found.holding(then.kind())).orElse(found)).ifPresent(
               found ->
                   slots.putIfAbsent(
                       column.slot(), new HistoryLayout.Slot(column.slot(), found, column.since())));

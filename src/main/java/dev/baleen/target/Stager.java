@@ -85,7 +85,7 @@ public final class Stager {
   private void add(Change change) {
     Target target = requireNonNull(targets.get(change.flow()));
     Position position = change.position();
-    if (position.kind() == Position.Kind.LOG && alone.getOrDefault(change.flow(), false)) {
+    if (position.isInLog() && alone.getOrDefault(change.flow(), false)) {
       loader.add(batch, target, change, position.major(), position.minor());
     } else {
       loader.add(batch, target, change, 0, ordinal++);

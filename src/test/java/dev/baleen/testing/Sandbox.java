@@ -1,5 +1,7 @@
 package dev.baleen.testing;
 
+import dev.baleen.source.Feeds;
+import dev.baleen.job.CatchUp;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -50,43 +52,42 @@ public final class Sandbox implements BeforeEachCallback, AfterEachCallback {
   public String every = "100ms";
   public int parallelism = 1;
   public int chunkRows = 100_000;
-  public String extra = "";
+  public String extra = ""; public String sourceParameters = ""; public String sourceUser; public String targetUser;
   public final Map<String, String> environment = new HashMap<>();
 
   private final List<LocalJob> jobs = new ArrayList<>();
   private Supplier<String> sourceSection;
   private String flows;
+private final Engine from;
+private final Engine into;
+
+public Sandbox() { this(Engine.POSTGRES, Engine.POSTGRES); }
+
+public Sandbox(Engine from, Engine into) { this.from = from; this.into = into; sourceUser = from.user(); targetUser = into.user(); }
 
   @Override
   public void beforeEach(ExtensionContext context) throws IOException {
-    source = Server.newDatabase();
-    target = Server.newDatabase();
+    source = from.newDatabase(); target = into.newDatabase();
+if (into == Engine.MYSQL) {
+  name = target.name(); // All databases of a server share its books.
+}
     folder = Files.createTempDirectory("baleen test");
   }
 
   @Override
   public void afterEach(ExtensionContext context) throws IOException {
     jobs.forEach(LocalJob::close);
-    source.cut("%");
-    source.close();
-    target.close();
-    try (Db admin = Server.admin()) {
-      admin.execute("DROP DATABASE IF EXISTS " + source.name() + " WITH (FORCE)");
-      admin.execute("DROP DATABASE IF EXISTS " + target.name() + " WITH (FORCE)");
-    }
-    FileUtils.deleteDirectory(folder.toFile());
+    if (folder == null) {
+return; // The test was skipped.
+}
+source.cut("%"); source.drop(); target.drop();
+FileUtils.deleteDirectory(folder.toFile());
   }
 
   /** Declares flows from the source database's log. Each is the inside of a YAML mapping. */
   public void fromLog(String... declared) {
     declare(
-        () ->
-            "{type: postgres, url: '"
-                + source.url()
-                + "', user: postgres, chunk_rows: "
-                + chunkRows
-                + "}",
-        declared);
+        () -> "{type: %s, url: '%s', user: %s, chunk_rows: %s}".formatted(from.logType(), source.url() + sourceParameters, sourceUser, chunkRows), declared);
   }
 
   public void mirror(String... tables) {
@@ -100,8 +101,7 @@ public final class Sandbox implements BeforeEachCallback, AfterEachCallback {
   public void fromTables(String type, String... declared) {
     declare(
         () ->
-            "{type: %s, url: '%s', user: postgres, chunk_rows: %s, every: %s}"
-                .formatted(type, source.url(), chunkRows, every),
+            "{type: %s, url: '%s', user: %s, chunk_rows: %s, every: %s}".formatted(type, source.url(), sourceUser, chunkRows, every),
         declared);
   }
 
@@ -121,7 +121,7 @@ public final class Sandbox implements BeforeEachCallback, AfterEachCallback {
         """
         name: %s
         source: %s
-        target: {url: '%s', user: postgres}
+        target: {url: '%s', user: %s}
         flows:
         %s
         checkpoints: {interval: %s}
@@ -129,7 +129,7 @@ public final class Sandbox implements BeforeEachCallback, AfterEachCallback {
         %s
         """
             .formatted(
-                name, sourceSection.get(), target.url(), flows, interval, parallelism, extra));
+                name, sourceSection.get(), target.url(), targetUser, flows, interval, parallelism, extra));
   }
 
   public Path write(String path, String text) {
@@ -223,6 +223,13 @@ public final class Sandbox implements BeforeEachCallback, AfterEachCallback {
 
   /** Waits until the target holds all that the source has committed. */
   public void drain(LocalJob job) {
+if (from == Engine.MYSQL || into == Engine.MYSQL) {
+  Pipeline pipeline = Pipeline.read(file(), environment);
+  until(job, () -> {
+    try (Feeds feeds = new Feeds(pipeline)) { return CatchUp.waitFor(pipeline, feeds); }
+  });
+  return;
+}
     String end = source.text("SELECT pg_current_wal_insert_lsn() FROM pg_current_xact_id()");
     until(
         job,
@@ -298,7 +305,7 @@ public final class Sandbox implements BeforeEachCallback, AfterEachCallback {
   }
 
   public long version() {
-    return target.number("SELECT version FROM baleen.pipelines");
+    return target.number("SELECT version FROM baleen.pipelines WHERE name = '" + name + "'");
   }
 
   public String slot() {

@@ -1,5 +1,6 @@
 package dev.baleen.database.postgres;
 
+import dev.baleen.database.StagingArea;
 import dev.baleen.database.Database;
 import dev.baleen.database.StagedChanges;
 import dev.baleen.model.BaleenException;
@@ -28,13 +29,7 @@ final class KeptValues {
     counting = StageTable.counting(changes);
   }
 
-  static BaleenException rowMissing(Target target) {
-    return new BaleenException(
-        ErrorCode.TARGET_EDITED,
-        target.name().toString(),
-        "The source updated a row that someone has removed from the target, and the log lacks its"
-            + " large values. Run with --resync.");
-  }
+
 
   void resolve() {
     for (String other : StageTable.holding(changes)) {
@@ -53,7 +48,7 @@ final class KeptValues {
     if (database.isTrue(
         "SELECT true FROM %s WHERE %s AND op = 'm' AND cardinality(kept) > 0 LIMIT 1"
             .formatted(stage, counting))) {
-      throw rowMissing(target);
+      throw StagingArea.rowMissing(target);
     }
   }
 

@@ -1,5 +1,6 @@
 package dev.baleen.database.postgres;
 
+import dev.baleen.database.StagingArea;
 import static java.util.stream.Collectors.joining;
 
 import dev.baleen.database.Database;
@@ -70,19 +71,15 @@ final class MergeStatement {
    */
   private static void verify(StagedChanges table, Result result) {
     if (result.orphans() > 0 && !table.loading()) {
-      throw KeptValues.rowMissing(table.target());
+      throw StagingArea.rowMissing(table.target());
     }
     RowCounts done = result.done();
     if (done.inserted() + done.updated() + done.deleted() < result.expected()) {
-      throw new BaleenException(
-          ErrorCode.TARGET_EDITED,
-          table.target().name().toString(),
-          "A trigger or another session kept rows from being written, so the commit was rolled"
-              + " back. Let only this pipeline write the table, then run again. Nothing is lost.");
-    }
-  }
+      throw StagingArea.rowsNotWritten(table.target());
+}
+}
 
-  private String steps(StagedChanges table) {
+private String steps(StagedChanges table) {
     Target target = table.target();
     String rows = Sql.rowsOf(target.name(), target.partitioned());
     List<Integer> all = StageTable.all(target);

@@ -1,5 +1,6 @@
 package dev.baleen.database.postgres;
 
+import dev.baleen.database.Scripts;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -236,19 +237,13 @@ final class PostgresCatalog implements Catalog {
           database.execute("SELECT pg_advisory_xact_lock(?, -1)", AdvisoryLock.SPACE);
           createSchema("baleen");
           for (int next = bookkeepingFormat() + 1; next <= format; next++) {
-            database.execute(script("format-" + next + ".sql"));
+            database.execute(Scripts.read(PostgresCatalog.class, next));
             database.execute("INSERT INTO baleen.format VALUES (?)", next);
           }
         });
   }
 
-  private static String script(String name) {
-    try (InputStream in = requireNonNull(PostgresCatalog.class.getResourceAsStream(name), name)) {
-      return new String(in.readAllBytes(), UTF_8);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-  }
+
 
   @Override
   public List<TableName> tables() {
@@ -299,4 +294,8 @@ final class PostgresCatalog implements Catalog {
         .stream()
         .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
   }
+
+@Override public Table design(Target target) {
+  return target.asTable(column -> Column.of(column.name(), column.type().with(null)));
+}
 }

@@ -56,7 +56,17 @@ final class PostgresChecksums implements Checksums {
         : column(position);
   }
 
-  private String digest(List<Integer> positions) {
+  /** Each value's text after its length, or N for NULL. */
+private String portable(int position) {
+  Kind kind = side.columns().get(position).type().kind();
+  String text = kind.isOrdered() && kind != Kind.BOOLEAN && kind != Kind.PADDED_TEXT ? value(position) + "::text" : "CASE WHEN num_nulls(%1$s) = 0 THEN format('%%s', %1$s) END".formatted(value(position));
+  return "coalesce(length(%1$s) || ':' || %1$s, 'N')".formatted(text);
+}
+
+private String digest(List<Integer> positions) {
+if (side.portable()) {
+  return "encode(sha256(convert_to(" + positions.stream().map(this::portable).collect(joining(" || ")) + ", 'UTF8')), 'hex')";
+}
     return "md5(convert_to(ROW(" + Sql.list(positions, this::value) + ")::text, 'UTF8'))";
   }
 
@@ -117,6 +127,9 @@ final class PostgresChecksums implements Checksums {
 
   /** A NULL key, which only a stray row has, counts to the first range. */
   private String range(List<String> boundaries) {
+if (side.portable()) {
+  return "('x' || left(" + digest(side.keys()) + ", 3))::bit(12)::int";
+}
     return boundaries.isEmpty()
         ? "0"
         : "coalesce(width_bucket(%s, ARRAY[%s]), 0)"
@@ -126,7 +139,7 @@ final class PostgresChecksums implements Checksums {
   @Override
   public Map<Integer, Sum> sums(List<String> boundaries) {
     String select =
-        "SELECT %s, count(*), sum(('x' || left(%s, 16))::bit(64)::bigint) %s GROUP BY 1"
+        "SELECT %s, count(*), sum(('x' || left(%s, 15))::bit(60)::bigint) %s GROUP BY 1"
             .formatted(range(boundaries), digest(side.compared()), rows("true"));
     return database
         .query(

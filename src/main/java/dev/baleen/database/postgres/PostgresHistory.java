@@ -58,20 +58,9 @@ final class PostgresHistory extends History {
               .formatted(pinned, slots, columns(layout.keys())));
     }
     for (TableName table : List.of(layout.recent(), layout.pinned())) {
-      Map<Integer, Column> wanted =
-          layout.slots().stream()
-              .collect(Collectors.toMap(HistoryLayout.Slot::number, HistoryLayout.Slot::column));
-      new ShadowColumns(database, table)
-          .follow(
-              wanted,
-              column ->
-                  new BaleenException(
-                      ErrorCode.TYPE_MISMATCH,
-                      layout.table().toString(),
-                      "The column %s is now %s, which would alter values of earlier versions. Give it its old type back, or name a new target."
-                          .formatted(Texts.show(column.name()), column.type())));
-    }
-    new AsOfFunction(database, routine)
+      new ShadowColumns(database, table).follow(slotColumns(), this::altersEarlierValues);
+}
+new AsOfFunction(database, routine)
         .define(layout, asOf(AsOfFunction.version(layout), layout.numbers()));
   }
 

@@ -55,16 +55,11 @@ final class PostgresStagingArea implements StagingArea {
           .follow(
               StageTable.all(target).stream()
                   .collect(Collectors.toMap(i -> i, target.columns()::get)),
-              column ->
-                  new BaleenException(
-                      ErrorCode.TYPE_MISMATCH,
-                      target.name().toString(),
-                      "The column %s is now %s, which would alter values that wait to be committed. Give it its old type back, or run with --resync."
-                          .formatted(Texts.show(column.name()), column.type())));
-    }
-  }
+              column -> StagingArea.altersWaitingValues(target, column));
+}
+}
 
-  @Override
+@Override
   public void startNotingKeys(Target target) {
     database.execute(
         "CREATE TABLE %s (%s)"

@@ -1,5 +1,9 @@
 package dev.baleen.source.postgres;
 
+import dev.baleen.source.log.Portion;
+import dev.baleen.source.log.LogAccess;
+import dev.baleen.source.log.Assembly;
+import dev.baleen.source.log.LogOffset;
 import dev.baleen.database.Database;
 import dev.baleen.database.postgres.PostgresLog;
 import dev.baleen.database.postgres.ReplicationStream;
@@ -14,7 +18,7 @@ import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
 
 /** Reads the slot from an offset, once it is sure that nothing lies between the two. */
-final class LogReader implements AutoCloseable {
+final class LogReader implements LogAccess.Tail {
   private static final long PAUSE_NANOS = Duration.ofMillis(5).toNanos();
   private static final long EVENTS_NANOS = Duration.ofMillis(20).toNanos();
   private static final long MARK_NANOS = Duration.ofMillis(100).toNanos();
@@ -65,8 +69,7 @@ final class LogReader implements AutoCloseable {
     keeper = new SlotKeeper(stream, commits, confirmed);
   }
 
-  /** Returns within a moment, with no more than a mark if nothing has happened. */
-  Portion.OfLog next() {
+  @Override public Portion.OfLog next() { Assembly assembly = transactions.assembly();
     keeper.check();
     long started = System.nanoTime();
     if (started - watched > WATCH_NANOS) {
@@ -74,8 +77,8 @@ final class LogReader implements AutoCloseable {
       transactions.watchPartitions(watch);
       watched = System.nanoTime();
     }
-    while (!transactions.isFull()
-        && System.nanoTime() - started < (transactions.hasEvents() ? EVENTS_NANOS : MARK_NANOS)) {
+    while (!assembly.isFull()
+        && System.nanoTime() - started < (assembly.hasEvents() ? EVENTS_NANOS : MARK_NANOS)) {
       Optional<ReplicationStream.Message> message = stream.poll();
       if (message.isEmpty()) {
         pause();
@@ -85,7 +88,7 @@ final class LogReader implements AutoCloseable {
       if (message.get() instanceof ReplicationStream.Data data) {
         transactions.message(data.body());
       } else if (message.get() instanceof ReplicationStream.Keepalive keepalive) {
-        transactions.keepalive(keepalive);
+        assembly.idle(keepalive.position(), keepalive.time());
       }
     }
     return transactions.take();

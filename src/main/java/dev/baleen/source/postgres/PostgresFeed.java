@@ -1,5 +1,7 @@
 package dev.baleen.source.postgres;
 
+import dev.baleen.source.log.LogFeed;
+import dev.baleen.source.log.LogOffset;
 import dev.baleen.database.Database;
 import dev.baleen.database.postgres.LogCheck;
 import dev.baleen.database.postgres.PostgresLog;
@@ -27,25 +29,10 @@ import org.apache.flink.api.connector.source.Source;
 import org.jspecify.annotations.Nullable;
 
 /** PostgreSQL tables, read from the log through one slot and one publication. */
-public final class PostgresFeed implements Feed {
-  /** The token of a feed table from which rows have been deleted. */
-  static final String PURGED = "purged";
+public final class PostgresFeed extends LogFeed {
+public PostgresFeed(SourceSpec.Log spec) { super(spec, new SlotAccess()); }
 
-  private final SourceSpec.Log spec;
-  private @Nullable Database connection;
-
-  public PostgresFeed(SourceSpec.Log spec) {
-    this.spec = spec;
-  }
-
-  private Database database() {
-    if (connection == null) {
-      connection = Database.open(spec.endpoint(), "control");
-    }
-    return connection;
-  }
-
-  static PostgresTable table(Database database, Flow flow) {
+static PostgresTable table(Database database, Flow flow) {
     return new PostgresTable(database, SourceTables.name(flow), flow.sourceTable());
   }
 
@@ -97,32 +84,17 @@ public final class PostgresFeed implements Feed {
     }
   }
 
-  @Override
-  public List<Event> sample(Flow flow, ZoneId zone, int limit) {
-    return SourceTables.sample(database(), flow, limit);
-  }
+
 
   @Override
   public Start begin(Plan plan, String handle) {
     Instant began = database().now();
     long start = new PostgresLog(database(), handle).create(tables(plan));
-    LogOffset offset =
-        LogOffset.at(
-            start,
-            began,
-            SourceWatch.stamp(database(), plan, handle),
-            plan.byFlow(flow -> table(database(), flow).partitions()));
-    long rows =
-        plan.flows().stream().mapToLong(flow -> table(database(), flow).estimateRows()).sum();
-    return new Start(Position.logText(start), offset.toText(), rows);
-  }
+    SlotState state = new SlotState(SourceWatch.stamp(database(), plan, handle), plan.byFlow(flow -> table(database(), flow).partitions()));
+return new Start(Position.logText(start), LogOffset.at(start, began, state.toBytes()).toText(), estimateRows(plan));
+}
 
-  @Override
-  public boolean isStartGone(Flow flow, String token) {
-    return !flow.mirrored() && token.equals(PURGED);
-  }
-
-  @Override
+@Override
   public Goal goal() {
     long goal = new PostgresLog(database(), "").mark();
     return (cursor, asOf) -> PostgresLog.position(cursor) >= goal;
@@ -146,18 +118,10 @@ public final class PostgresFeed implements Feed {
 
   @Override
   public Source<Event, ?, ?> source(SourceContext context) {
-    return PostgresSource.of(spec.endpoint(), spec.chunkRows(), context);
+    return PostgresSource.of(settings(context));
   }
 
-  @Override
-  public boolean isParallel() {
-    return true;
-  }
 
-  @Override
-  public void close() {
-    if (connection != null) {
-      connection.close();
-    }
-  }
+
+
 }

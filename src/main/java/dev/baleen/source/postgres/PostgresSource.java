@@ -1,5 +1,7 @@
 package dev.baleen.source.postgres;
 
+import dev.baleen.source.log.LogAccess;
+import dev.baleen.source.log.ChunkAssigner;
 import dev.baleen.model.Endpoint;
 import dev.baleen.model.Event;
 import dev.baleen.source.Failures;
@@ -38,28 +40,24 @@ import org.apache.flink.cdc.connectors.postgres.source.reader.PostgresSourceRead
 final class PostgresSource extends PostgresIncrementalSource<Event> {
   private static final long serialVersionUID = 1L;
 
-  /** What the readers need. */
-  record Settings(Endpoint endpoint, int chunkRows, SourceContext context)
-      implements Serializable {}
+  private final LogAccess.Settings settings;
 
-  private final Settings settings;
-
-  private PostgresSource(PostgresSourceConfigFactory factory, Settings settings) {
+  private PostgresSource(PostgresSourceConfigFactory factory, LogAccess.Settings settings) {
     super(factory, null, new PostgresOffsetFactory(), new PlannedTables(factory.create(0)));
     this.settings = settings;
   }
 
-  static PostgresSource of(Endpoint endpoint, int chunkRows, SourceContext context) {
+  static PostgresSource of(LogAccess.Settings settings) {
     PostgresSourceConfigFactory factory = new PostgresSourceConfigFactory();
     factory.hostname("unused").username("unused").password("unused");
     factory.database("unused");
-    return new PostgresSource(factory, new Settings(endpoint, chunkRows, context));
+    return new PostgresSource(factory, settings);
   }
 
   @Override
   public PostgresSourceEnumerator createEnumerator(
       SplitEnumeratorContext<SourceSplitBase> context) {
-    return restoreEnumerator(context, Failures.get(() -> ChunkEnumerator.plan(settings)));
+    return restoreEnumerator(context, ChunkAssigner.plan(settings));
   }
 
   @Override
@@ -69,7 +67,7 @@ final class PostgresSource extends PostgresIncrementalSource<Event> {
         context,
         (PostgresSourceConfig) configFactory.create(0),
         (PostgresDialect) dataSourceDialect,
-        (HybridPendingSplitsState) state,
+        state,
         settings.context().baseline());
   }
 

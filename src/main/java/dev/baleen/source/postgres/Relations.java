@@ -1,5 +1,7 @@
 package dev.baleen.source.postgres;
 
+import dev.baleen.source.log.RelationDecoder;
+import dev.baleen.source.log.Assembly;
 import static java.util.Objects.requireNonNull;
 
 import dev.baleen.database.Database;
@@ -20,7 +22,7 @@ import java.util.stream.Stream;
 final class Relations {
   private final Database database;
   private final Plan plan;
-  private final RelationDecoder.Log log;
+  private final Assembly log; private final RelationDecoder.Lookup lookup;
   private final Map<Integer, Long> tableIds;
   private final Map<PgOutput.Field, ColumnType> types = new HashMap<>();
   private final Map<Long, List<RelationDecoder>> decoders = new HashMap<>();
@@ -32,7 +34,7 @@ final class Relations {
       Database database,
       Plan plan,
       Map<Integer, List<Partition>> partitions,
-      RelationDecoder.Log log) {
+      Assembly log, RelationDecoder.Lookup lookup) { this.lookup = lookup;
     this.partitions = partitions;
     this.database = database;
     this.plan = plan;
@@ -53,7 +55,7 @@ final class Relations {
           SourceTables.checkColumn(flow, input, field < 0 ? null : type(fields.get(field)));
         }
         checkIdentity(flow, fields);
-        readers.add(new RelationDecoder(flow, names, database, log));
+        readers.add(new RelationDecoder(flow, names, log, lookup));
       }
     }
     if (readers.isEmpty()) {

@@ -1,5 +1,6 @@
 package dev.baleen.source.postgres;
 
+import dev.baleen.source.log.LogOffset;
 import static java.util.stream.Collectors.joining;
 
 import dev.baleen.database.Database;
@@ -29,7 +30,7 @@ final class SourceWatch {
     this.database = database;
     plan = context.plan();
     handle = context.handle();
-    stamp = LogOffset.parse(context.baseline()).stamp();
+    stamp = SlotState.of(LogOffset.parse(context.baseline())).stamp();
   }
 
   /** Changes if the publication, a table or a column that is read is dropped and made anew. */
@@ -92,7 +93,7 @@ final class SourceWatch {
     List<Partition> now = PostgresFeed.table(database, flow).partitions();
     boolean lost = !Set.copyOf(now).containsAll(known);
     if (lost && flow.onTruncate() != OnTruncate.IGNORE) {
-      throw partitionEmptied(flow, "dropped or detached");
+      throw SourceTables.partitionEmptied(flow, "dropped or detached");
     }
     Set<Partition> old = Set.copyOf(known);
     now.stream()
@@ -116,15 +117,5 @@ final class SourceWatch {
     }
   }
 
-  static BaleenException partitionEmptied(Flow flow, String how) {
-    return new BaleenException(
-        ErrorCode.TRUNCATED,
-        flow.source(),
-        "A partition has been "
-            + how
-            + ", and the log does not say which rows it held. Run with --resync to remove them from"
-            + " "
-            + flow.target().name()
-            + ", or set on_truncate: ignore to keep them.");
-  }
+
 }

@@ -1,9 +1,8 @@
-package dev.baleen.source.postgres;
+package dev.baleen.source.log;
 
+import dev.baleen.source.SourceTables;
 import dev.baleen.database.Database;
 import dev.baleen.database.SourceTable;
-import dev.baleen.database.postgres.PostgresLog;
-import dev.baleen.database.postgres.PostgresTable;
 import dev.baleen.model.Change;
 import dev.baleen.model.Column;
 import dev.baleen.model.Event;
@@ -25,8 +24,8 @@ import org.jspecify.annotations.Nullable;
  * snapshot: the log is replayed over them from a position before the first.
  */
 final class ChunkReader {
-  private final Database database;
-  private final PostgresTable table;
+  
+  private final SourceTable table;
   private final Decoder decoder;
   private final List<String> columns;
   private final int[] inputs;
@@ -41,9 +40,9 @@ final class ChunkReader {
   ChunkReader(
       Database database, Flow flow, SnapshotSplit chunk, int pageRows, Origin.Transaction load) {
     origin = new Origin(Position.LOAD, null, flow.target().keepsHistory() ? load : null);
-    this.database = database;
+    
     this.pageRows = pageRows;
-    table = PostgresFeed.table(database, flow);
+    table = SourceTables.open(database, flow);
     decoder = new Decoder(flow);
     columns = Column.names(flow.inputs());
     inputs = IntStream.range(0, columns.size()).toArray();
@@ -82,6 +81,6 @@ final class ChunkReader {
     }
     boolean finished = pageEnded && (locator.length == 0 || rowsInPage < pageRows);
     events.add(Mark.START);
-    return new Portion.OfChunk(events, last, finished ? new PostgresLog(database, "").end() : 0);
+    return new Portion.OfChunk(events, last, finished);
   }
 }

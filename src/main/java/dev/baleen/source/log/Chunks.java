@@ -1,7 +1,8 @@
-package dev.baleen.source.postgres;
+package dev.baleen.source.log;
 
+import dev.baleen.source.SourceTables;
+import dev.baleen.database.SourceTable;
 import dev.baleen.database.Database;
-import dev.baleen.database.postgres.PostgresTable;
 import dev.baleen.model.Row;
 import dev.baleen.pipeline.Flow;
 import io.debezium.relational.TableId;
@@ -43,7 +44,7 @@ final class Chunks {
   }
 
   static List<SnapshotSplit> plan(Database database, Flow flow, int chunkRows) {
-    PostgresTable table = PostgresFeed.table(database, flow);
+    SourceTable table = SourceTables.open(database, flow);
     List<Row> bounds =
         table.boundaries((int) Math.min(MAX_PER_TABLE, table.estimateRows() / chunkRows + 1));
     List<SnapshotSplit> chunks = new ArrayList<>();

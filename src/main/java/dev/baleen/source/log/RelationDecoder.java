@@ -1,9 +1,9 @@
-package dev.baleen.source.postgres;
+package dev.baleen.source.log;
 
+import org.jspecify.annotations.Nullable;
 import static java.util.Objects.requireNonNull;
 
 import dev.baleen.database.Database;
-import dev.baleen.database.postgres.PostgresTable;
 import dev.baleen.model.Change.Operation;
 import dev.baleen.model.Column;
 import dev.baleen.model.Event;
@@ -18,41 +18,27 @@ import java.util.Optional;
 import java.util.function.IntFunction;
 
 /** Turns the log's row changes of one table, or one partition, into the events of one flow. */
-final class RelationDecoder {
+public final class RelationDecoder {
 
-  /** What a decoder needs from the reader of the log. */
-  interface Log {
-    void emit(Event event);
+  /** Reads the inputs of the row that has a locator now, for values that the log has left out. */
+public interface Lookup {
+  Optional<Row> find(Flow flow, Row locator);
+}
 
-    void notice(Mark.Notice notice);
-
-    Origin origin(Flow flow, Position position);
-
-    boolean isLoading();
-
-    /** Waits until queries see the transaction that is being read. */
-    void awaitVisible();
-
-    /**
-     * Something was read from the table as it is now, so the load lasts until the log gets here.
-     */
-    void extendLoad();
-  }
-
-  private final Flow flow;
+private final Flow flow;
   private final Decoder decoder;
-  private final PostgresTable table;
-  private final Log log;
+  private final Lookup lookup;
+  private final Assembly log;
   private final int[] inputs;
   private final int[] locator;
   private final boolean sameLayout;
-  private boolean purgeNoticed;
+  
 
-  RelationDecoder(Flow flow, List<String> fields, Database database, Log log) {
+  public RelationDecoder(Flow flow, List<String> fields, Assembly log, Lookup lookup) {
     this.flow = flow;
     this.log = log;
     decoder = new Decoder(flow);
-    table = PostgresFeed.table(database, flow);
+    this.lookup = lookup;
     inputs = Column.names(flow.inputs()).stream().mapToInt(fields::indexOf).toArray();
     locator =
         flow.sourceTable().locator().stream()
@@ -62,24 +48,20 @@ final class RelationDecoder {
     sameLayout = Column.names(flow.inputs()).equals(fields);
   }
 
-  Flow flow() {
+  public Flow flow() {
     return flow;
   }
 
-  /**
-   * A change takes two places in its transaction: one for the key that it leaves, one for its row.
-   */
-  void updateOrDelete(PgOutput.RowChange change, long commit, long index) {
-    Position leaving = Position.inLog(commit, 2 * index);
-    Position arriving = Position.inLog(commit, 2 * index + 1);
-    Row before = change.before();
-    if (change.after() == null) {
-      delete(inputs(requireNonNull(before)), leaving);
-      return;
-    }
-    Row after =
-        before != null && change.after().hasKept() ? fill(change.after(), before) : change.after();
-    Row row = inputs(after);
+  /** The old row may hold just the key, and an update need not have one if its key stays. */
+public void updateOrDelete(@Nullable Row before, @Nullable Row logged) {
+  Position leaving = log.leaving();
+  Position arriving = log.arriving();
+  if (logged == null) {
+    delete(inputs(requireNonNull(before)), leaving);
+    return;
+  }
+  Row after = before != null && logged.hasKept() ? fill(logged, before) : logged;
+Row row = inputs(after);
     boolean moved =
         flow.mirrored() && before != null && !decoder.key(inputs(before)).equals(decoder.key(row));
     Optional<Row> whole = needsLookup(row, moved) ? lookUp(row, after) : Optional.of(row);
@@ -102,23 +84,20 @@ final class RelationDecoder {
     }
   }
 
-  void insert(Row after, long commit, long index) {
+  public void insert(Row after) {
     emit(
         flow.sequenceBy().isEmpty() ? Operation.INSERT : Operation.UPSERT,
         inputs(after),
-        Position.inLog(commit, 2 * index + 1));
+        log.arriving());
   }
 
   private void delete(Row before, Position position) {
     if (flow.mirrored()) {
       emit(Operation.REMOVE, before, position);
-    } else if (!purgeNoticed) {
-      log.notice(new Mark.FeedStart(flow.id(), PostgresFeed.PURGED));
-      purgeNoticed = true;
-    }
-  }
+    } else { log.purge(flow); }
+}
 
-  private void emit(Operation operation, Row row, Position position) {
+private void emit(Operation operation, Row row, Position position) {
     log.emit(decoder.decode(operation, row, log.origin(flow, position)));
   }
 
@@ -136,15 +115,10 @@ final class RelationDecoder {
     if (locator.length == 0 || locator.length < flow.sourceTable().locator().size()) {
       return Optional.empty();
     }
-    log.awaitVisible();
-    Optional<Row> present = table.find(Column.names(flow.inputs()), tuple.project(locator));
-    if (flow.knowsPreviousRow() && log.isLoading()) {
-      log.extendLoad();
-    }
-    return present.map(row::withKeptFrom);
-  }
+    return lookup.find(flow, tuple.project(locator)).map(row::withKeptFrom);
+}
 
-  /** Takes the values that an update left out from its old row, where that has them. */
+/** Takes the values that an update left out from its old row, where that has them. */
   private static Row fill(Row after, Row before) {
     return combine(
         after.width(), column -> after.isKept(column) && before.isPresent(column) ? before : after);

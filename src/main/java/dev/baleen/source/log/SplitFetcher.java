@@ -1,7 +1,6 @@
-package dev.baleen.source.postgres;
+package dev.baleen.source.log;
 
 import dev.baleen.database.Database;
-import dev.baleen.database.postgres.PostgresLog;
 import dev.baleen.pipeline.Flow;
 import dev.baleen.source.Commits;
 import dev.baleen.source.Failures;
@@ -27,22 +26,21 @@ import org.apache.flink.connector.base.source.reader.splitreader.SplitsChange;
 import org.apache.kafka.connect.source.SourceRecord;
 import org.jspecify.annotations.Nullable;
 
+import org.apache.flink.cdc.connectors.base.config.SourceConfig;
+
 /** Reads the splits that Flink CDC assigns, one after the other, in place of Debezium's tasks. */
-final class SplitFetcher extends IncrementalSourceSplitReader<JdbcSourceConfig> {
+public final class SplitFetcher<C extends SourceConfig> extends IncrementalSourceSplitReader<C> {
   private static final Duration PAUSE = Duration.ofMillis(50);
 
-  private final PostgresSource.Settings settings;
+  private final LogAccess.Settings settings;
   private final SourceContext context;
   private final Deque<SourceSplitBase> splits = new ArrayDeque<>();
   private @Nullable Database database;
   private @Nullable Commits commits;
   private @Nullable ChunkReader chunk;
-  private @Nullable LogReader log;
+  private LogAccess.@Nullable Tail log;
 
-  SplitFetcher(
-      PostgresSource.Settings settings,
-      DataSourceDialect<JdbcSourceConfig> dialect,
-      JdbcSourceConfig config,
+  public SplitFetcher(LogAccess.Settings settings, DataSourceDialect<C> dialect, C config,
       IncrementalSourceReaderContext reader) {
     super(
         reader.getSourceReaderContext().getIndexOfSubtask(),
@@ -67,10 +65,8 @@ final class SplitFetcher extends IncrementalSourceSplitReader<JdbcSourceConfig> 
 
   private ChangeEventRecords fetchChunk(SourceSplitBase split) {
     if (chunk == null) {
-      // Hours of loading are wasted if the log that must follow is gone.
-      SourceWatch.slot(database(), context.handle());
-      new SourceWatch(database(), context).checkTables();
-      Flow flow = context.plan().flow(Chunks.flowId(split.asSnapshotSplit()));
+      settings.access().checkBeforeChunk(database(), context);
+Flow flow = context.plan().flow(Chunks.flowId(split.asSnapshotSplit()));
       chunk =
           new ChunkReader(
               database(),
@@ -80,7 +76,7 @@ final class SplitFetcher extends IncrementalSourceSplitReader<JdbcSourceConfig> 
               LogOffset.parse(context.baseline()).load());
     }
     Portion.OfChunk portion = chunk.next();
-    if (portion.endPosition() == 0) {
+    if (!portion.finished()) {
       return ChangeEventRecords.forRecords(split.splitId(), wrap(portion));
     }
     splits.remove();
@@ -88,7 +84,7 @@ final class SplitFetcher extends IncrementalSourceSplitReader<JdbcSourceConfig> 
     return ChangeEventRecords.forSnapshotRecords(split.splitId(), wrap(portion));
   }
 
-  /** The slot is left alone until the committer has accepted this run and its state. */
+  /** The log is left alone until the committer has accepted this run and its state. */
   private ChangeEventRecords fetchLog(SourceSplitBase split) {
     if (log == null) {
       if (commits == null) {
@@ -101,13 +97,7 @@ final class SplitFetcher extends IncrementalSourceSplitReader<JdbcSourceConfig> 
       }
       LogOffset offset = LogOffset.of(split.asStreamSplit().getStartingOffset());
       log =
-          new LogReader(
-              settings.endpoint(),
-              database(),
-              context,
-              offset,
-              commits,
-              PostgresLog.position(cursor.get()));
+          settings.access().open(settings, database(), offset, commits, cursor.get());
     }
     return ChangeEventRecords.forRecords(split.splitId(), wrap(log.next()));
   }

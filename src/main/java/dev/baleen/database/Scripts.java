@@ -1,0 +1,20 @@
+package dev.baleen.database;
+
+import java.io.UncheckedIOException;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import java.io.InputStream;
+import java.io.IOException;
+import static java.util.Objects.requireNonNull;
+/** The scripts that make each format of the {@code baleen} schema. They lie beside their dialect. */
+public final class Scripts {
+  private Scripts() {}
+
+  public static String read(Class<?> dialect, int format) {
+    String name = "format-" + format + ".sql";
+    try (InputStream in = requireNonNull(dialect.getResourceAsStream(name), name)) {
+      return new String(in.readAllBytes(), UTF_8);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

@@ -1,0 +1,234 @@
+package dev.baleen.source.log;
+
+import java.nio.ByteBuffer;
+import dev.baleen.model.Position;
+import dev.baleen.model.BaleenException;
+import dev.baleen.source.SourceContext;
+import dev.baleen.model.Event;
+import dev.baleen.pipeline.Flow;
+import java.util.Set;
+import dev.baleen.model.ErrorCode;
+import java.util.HashMap;
+import dev.baleen.model.Origin;
+import java.util.Map;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+import dev.baleen.model.Mark;
+import java.util.HashSet;
+import dev.baleen.model.Sequence;
+import dev.baleen.pipeline.Decoder;
+import java.util.List;
+import java.util.ArrayList;
+import dev.baleen.pipeline.Plan;
+import dev.baleen.model.Change;
+/**
+ * Gathers a log's changes into portions of whole transactions. One that is too large to hold flows
+ * on in parts, whose marks say that it is open.
+ *
+ * <p>A restore inside such a transaction reads it again from its start, and passes over as many
+ * changes as were emitted.
+ */
+public final class Assembly {
+  /** The token of a feed table from which rows have been deleted. */
+  public static final String PURGED = "purged";
+
+  public static final int HELD_BYTES = 8 << 20;
+
+  private static final int HELD_EVENTS = 20_000;
+
+  /** Events and notices in the making. */
+  private static final class Heap {
+    final List<Event> events = new ArrayList<>();
+    final List<Mark.Notice> notices = new ArrayList<>();
+    long bytes;
+
+    void take(Heap other) {
+      events.addAll(other.events);
+      notices.addAll(other.notices);
+      bytes += other.bytes;
+      other.clear();
+    }
+
+    void clear() {
+      events.clear();
+      notices.clear();
+      bytes = 0;
+    }
+  }
+
+  private final Position.Kind kind;
+  private final long run;
+  private final long goal;
+  private final LogOffset restored;
+  private final Plan plan;
+  private final Set<Integer> purged = new HashSet<>();
+  private final Heap held = new Heap();
+  private final Heap ready = new Heap();
+  private final Map<Integer, Position> floors;
+  private Map<Integer, Position> readyFloors;
+  private long position;
+  private long loadEnd;
+  private @Nullable Instant sourceTime;
+  private @Nullable Instant asOf;
+
+  /** The transaction under way, or 0; and how many of its changes have come. */
+  private long commit;
+
+  private long index;
+  private Origin.@Nullable Transaction transaction;
+
+  /** The transaction that is partly in {@code ready} or emitted, or 0; and how many changes that is. */
+  private long openCommit;
+
+  private long openMessages;
+  private boolean urgent;
+
+  /** The goal is a position after all that the source holds now. */
+  public Assembly(Position.Kind kind, SourceContext context, LogOffset offset, long start, long goal) {
+    this.kind = kind;
+    this.goal = goal;
+    run = context.run();
+    restored = offset;
+    plan = context.plan();
+    position = start;
+    loadEnd = offset.loadEnd() == 0 ? goal : offset.loadEnd();
+    sourceTime = offset.sourceTime();
+    openCommit = offset.openCommit() < start ? 0 : offset.openCommit();
+    openMessages = offset.openMessages();
+    floors = new HashMap<>(offset.floors());
+    readyFloors = offset.floors();
+  }
+
+  /** Every transaction before this position has come, unless one is under way. The time is null if more may follow. */
+  public void idle(long at, @Nullable Instant time) {
+    if (commit == 0 && openCommit == 0 && at >= position) {
+      advance(at);
+      asOf = time == null ? asOf : time;
+    }
+  }
+
+  /** Once the load has ended, the keys that a resync has not seen are known to have gone. */
+  private void advance(long next) {
+    boolean loading = isLoading();
+    position = Math.max(position, next);
+    if (loading && !isLoading()) {
+      Origin end = new Origin(new Position(kind, "", position - 1, Long.MAX_VALUE), null, restored.load());
+      plan.flows().stream().filter(flow -> flow.target().keepsHistory() && flow.sequenceBy().isEmpty()).forEach(flow -> ready.events.add(new Decoder(flow).forAllKeys(Change.Operation.END_LOAD, Sequence.NONE, end)));
+    }
+  }
+
+  public void begin(long at, Instant time) {
+    if (openCommit != 0 && openCommit != at) {
+      throw new BaleenException(ErrorCode.SOURCE_GAP, new Position(kind, "", openCommit, 0).toString(), "The log no longer holds the transaction that was being read. Run with --resync.");
+    }
+    advance(at);
+    transaction = isLoading() ? restored.load() : new Origin.Transaction(at, time);
+    commit = at;
+    index = 0;
+  }
+
+  /** Counts a change. Returns false if it was emitted before a restore; otherwise {@link #endChange} must follow. */
+  public boolean beginChange() {
+    long place = index++;
+    return openCommit == 0 || place >= openMessages;
+  }
+
+  public void endChange(int bytes) {
+    held.bytes += bytes;
+    if (openCommit != 0 || held.events.size() >= HELD_EVENTS || held.bytes >= HELD_BYTES) {
+      openCommit = commit;
+      openMessages = index;
+      release();
+    }
+  }
+
+  /** A change takes two places in its transaction: one for the key that it leaves, and the next for its row. */
+  public Position leaving() {
+    return new Position(kind, "", commit, 2 * index - 2);
+  }
+
+  Position arriving() {
+    return new Position(kind, "", commit, 2 * index - 1);
+  }
+
+  /** The change under way empties the flow's table. Returns whether the target follows. */
+  public boolean truncate(Flow flow) {
+    if (!flow.mirrored()) {
+      purge(flow);
+    }
+    Decoder decoder = new Decoder(flow);
+    Position at = leaving();
+    if (!decoder.appliesTruncate(at)) {
+      return false;
+    }
+    if (flow.target().keepsHistory()) {
+      emit(decoder.forAllKeys(Change.Operation.TRUNCATE, Sequence.NONE, origin(flow, at)));
+    } else {
+      floors.put(flow.id(), at);
+      held.notices.add(new Mark.Truncation(flow.id(), at));
+    }
+    return true;
+  }
+
+  /** Notes that a replay of the flow's table would lack rows. */
+  public void purge(Flow flow) {
+    if (purged.add(flow.id())) {
+      ready.notices.add(new Mark.FeedStart(flow.id(), PURGED));
+    }
+  }
+
+  public void commit(long end, Instant time) {
+    urgent |= openCommit != 0;
+    release();
+    advance(end);
+    sourceTime = time;
+    asOf = time;
+    commit = 0;
+    openCommit = 0;
+  }
+
+  private void release() {
+    if (!held.notices.isEmpty()) {
+      readyFloors = Map.copyOf(floors);
+    }
+    ready.take(held);
+  }
+
+  /** Whether a portion should be taken before more is added. */
+  public boolean isFull() {
+    return urgent || ready.events.size() >= Portion.ENOUGH_EVENTS || ready.bytes >= Portion.ENOUGH_BYTES;
+  }
+
+  public boolean hasEvents() {
+    return !ready.events.isEmpty();
+  }
+
+  public long position() { return position; }
+
+  /** The cursor and the vendor's state are those at the {@link #position}. */
+  public Portion.OfLog take(String cursor, byte[] vendor) {
+    boolean open = openCommit != 0;
+    List<Event> events = new ArrayList<>(ready.events);
+    events.add(new Mark(isLoading() ? Mark.Phase.LOADING : Mark.Phase.STREAMING, cursor, sourceTime, asOf, open, position >= goal && !isLoading() ? run : 0, List.copyOf(ready.notices)));
+    ready.clear();
+    urgent = false;
+    return new Portion.OfLog(events, new LogOffset(position, openCommit, open ? openMessages : 0, loadEnd, sourceTime, restored.began(), readyFloors, ByteBuffer.wrap(vendor)));
+  }
+
+  void emit(Event event) {
+    held.events.add(event);
+  }
+
+  Origin origin(Flow flow, Position at) {
+    return new Origin(at, floors.isEmpty() ? null : floors.get(flow.id()), flow.target().keepsHistory() ? transaction : null);
+  }
+
+  public boolean isLoading() {
+    return position < loadEnd;
+  }
+
+  /** Something was read from the table as it is now, so the load lasts until the log gets here. */
+  public void extendLoad(long until) {
+    loadEnd = until;
+  }
+}

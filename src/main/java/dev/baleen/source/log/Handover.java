@@ -1,0 +1,75 @@
+package dev.baleen.source.log;
+
+import org.apache.flink.connector.base.source.reader.RecordEmitter;
+import org.apache.flink.cdc.connectors.base.source.meta.split.SourceSplitState;
+import org.apache.flink.cdc.connectors.base.source.meta.split.SnapshotSplitState;
+import org.apache.flink.api.connector.source.SourceOutput;
+import dev.baleen.model.Row;
+import java.util.Map;
+import org.apache.flink.cdc.connectors.base.source.meta.split.SourceSplitBase;
+import org.jspecify.annotations.Nullable;
+import org.apache.flink.cdc.connectors.base.source.meta.split.SnapshotSplit;
+import java.util.concurrent.CompletableFuture;
+import org.apache.flink.cdc.connectors.base.source.meta.split.SourceRecords;
+import dev.baleen.model.Event;
+import org.apache.flink.cdc.connectors.base.source.meta.offset.OffsetFactory;
+
+/**
+ * Emits each portion whole, and stores the state that follows it.
+ *
+ * <p>Large transactions that come back to back could keep every checkpoint inside one of them, so
+ * that nothing is ever committed. After one that a checkpoint has cut, the reader therefore waits
+ * for the next checkpoint.
+ */
+public final class Handover implements RecordEmitter<SourceRecords, Event, SourceSplitState> {
+  private static final class ChunkState extends SnapshotSplitState {
+    private @Nullable Row last;
+
+    ChunkState(SnapshotSplit chunk) { super(chunk); }
+
+    @Override
+    public SnapshotSplit toSourceSplit() {
+      return Chunks.rest(split.asSnapshotSplit(), last, getHighWatermark());
+    }
+  }
+
+  private final OffsetFactory offsets;
+  private boolean open;
+  private boolean cut;
+  private CompletableFuture<Void> resumed = CompletableFuture.completedFuture(null);
+
+  public Handover(OffsetFactory offsets) {
+    this.offsets = offsets;
+  }
+
+  public static SourceSplitState stateOf(SourceSplitBase split) {
+    return split.isSnapshotSplit() ? new ChunkState(split.asSnapshotSplit()) : new org.apache.flink.cdc.connectors.base.source.meta.split.StreamSplitState(split.asStreamSplit());
+  }
+
+  /** Not done while the reader must wait. */
+  public CompletableFuture<Void> resumed() { return resumed; }
+
+  public void checkpoint() {
+    cut = open;
+    resumed.complete(null);
+  }
+
+  @Override
+  public void emitRecord(SourceRecords records, SourceOutput<Event> output, SourceSplitState state) {
+    Portion portion = SplitFetcher.unwrap(records);
+    portion.events().forEach(output::collect);
+    if (portion instanceof Portion.OfChunk rows && state instanceof ChunkState chunk) {
+      chunk.last = rows.last();
+      if (rows.finished()) {
+        // The connector takes any high watermark for the chunk's end. No change is filtered by it.
+        chunk.setHighWatermark(offsets.newOffset(Map.of("lsn", "1")));
+      }
+    } else if (portion instanceof Portion.OfLog changes) {
+      state.asStreamSplitState().setStartingOffset(changes.offset().toOffset(offsets));
+      open = changes.offset().openCommit() != 0;
+      if (cut && !open) {
+        resumed = new CompletableFuture<>();
+      }
+    }
+  }
+}

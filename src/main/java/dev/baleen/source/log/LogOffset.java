@@ -1,0 +1,70 @@
+package dev.baleen.source.log;
+
+import java.nio.ByteBuffer;
+import dev.baleen.model.Origin;
+import dev.baleen.model.Position;
+import org.apache.flink.cdc.connectors.base.source.meta.offset.OffsetFactory;
+import java.util.Map;
+import dev.baleen.model.Wire;
+import java.time.Instant;
+import org.apache.flink.cdc.connectors.base.source.meta.offset.Offset;
+import org.jspecify.annotations.Nullable;
+import dev.baleen.source.StateBytes;
+import java.util.Base64;
+import static java.util.Objects.requireNonNull;
+/**
+ * A log reader's state, which Flink CDC stores as the offset of the stream split.
+ *
+ * <p>It names whole transactions, never a change's own place in the log: those are neither unique
+ * nor in the order of their commits.
+ *
+ * @param position every transaction that commits before it has been emitted
+ * @param openCommit the position of a transaction that is partly emitted, or 0
+ * @param openMessages how many of that transaction's changes are emitted
+ * @param loadEnd the first load ends when the log has passed it; 0 until the log is first read
+ * @param began when the first load began, by the source's clock
+ * @param floors for each flow, the position of its last TRUNCATE
+ * @param vendor the rest, in a numbered format of the vendor's
+ */
+public record LogOffset(long position, long openCommit, long openMessages, long loadEnd, @Nullable Instant sourceTime, Instant began, Map<Integer, Position> floors, ByteBuffer vendor) {
+  private static final int FORMAT = 1;
+  private static final String KEY = "baleen";
+
+  public static LogOffset at(long position, Instant began, byte[] vendor) {
+    return new LogOffset(position, 0, 0, 0, null, began, Map.of(), ByteBuffer.wrap(vendor));
+  }
+
+  Origin.Transaction load() {
+    return new Origin.Transaction(0, began);
+  }
+
+  static LogOffset of(Offset offset) {
+    return parse(requireNonNull(offset.getOffset().get(KEY)));
+  }
+
+  /** Flink CDC compares offsets by their {@code lsn}. */
+  Offset toOffset(OffsetFactory offsets) {
+    return offsets.newOffset(Map.of("lsn", Long.toString(position), KEY, toText()));
+  }
+
+  public String toText() {
+    return Base64.getEncoder().encodeToString(StateBytes.write(FORMAT, this, (out, offset) -> {
+      for (long number : new long[] {position, openCommit, openMessages, loadEnd}) {
+        Wire.writeNumber(out, number);
+      }
+      Wire.writeNullable(out, sourceTime, Wire::writeInstant);
+      Wire.writeInstant(out, began);
+      Wire.writeById(out, floors, Wire::writePosition);
+      Wire.writeBytes(out, vendorBytes());
+    }));
+  }
+
+  @SuppressWarnings("ByteBufferBackingArray") // It wraps a whole array.
+  public byte[] vendorBytes() {
+    return vendor.array();
+  }
+
+  public static LogOffset parse(String text) {
+    return StateBytes.read("the state of the log's reader", FORMAT, Base64.getDecoder().decode(text), in -> new LogOffset(Wire.readNumber(in), Wire.readNumber(in), Wire.readNumber(in), Wire.readNumber(in), Wire.readNullable(in, Wire::readInstant), Wire.readInstant(in), Wire.readById(in, Wire::readPosition), ByteBuffer.wrap(Wire.readBytes(in)))).orElseThrow();
+  }
+}

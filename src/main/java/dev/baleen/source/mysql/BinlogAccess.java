@@ -1,0 +1,33 @@
+package dev.baleen.source.mysql;
+
+import dev.baleen.source.SourceTables;
+import dev.baleen.source.log.LogAccess;
+import dev.baleen.database.Database;
+import dev.baleen.source.log.LogOffset;
+import dev.baleen.source.SourceContext;
+import dev.baleen.pipeline.Plan;
+import dev.baleen.source.Commits;
+import dev.baleen.database.mysql.Binlog;
+import dev.baleen.pipeline.Flow;
+/** Reads the log as a replica does. The server keeps nothing for it. */
+record BinlogAccess() implements LogAccess {
+  @Override
+  public void checkBeforeChunk(Database database, SourceContext context) {
+    BinlogState.of(LogOffset.parse(context.baseline())).on(database);
+    checkTables(database, context.plan());
+  }
+
+  static void checkTables(Database database, Plan plan) {
+    for (Flow flow : plan.flows()) {
+      SourceTables.checkColumns(database, flow);
+      new Binlog(database).cascade(SourceTables.name(flow)).filter(cause -> flow.mirrored()).ifPresent(cause -> {
+        throw SourceTables.schemaChanged(flow, cause, "Make it RESTRICT, and run with --resync");
+      });
+    }
+  }
+
+  @Override
+  public Tail open(Settings settings, Database database, LogOffset offset, Commits commits, String cursor) {
+    return new BinlogTail(settings, database, offset);
+  }
+}

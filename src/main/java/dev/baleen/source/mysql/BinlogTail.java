@@ -1,0 +1,136 @@
+package dev.baleen.source.mysql;
+
+import dev.baleen.source.log.Portion;
+import dev.baleen.source.log.LogAccess;
+import dev.baleen.model.Position;
+import dev.baleen.database.Database;
+import java.time.Instant;
+import dev.baleen.source.log.Assembly;
+import dev.baleen.source.log.LogOffset;
+import java.time.Duration;
+import dev.baleen.database.mysql.BinlogStream;
+import dev.baleen.model.BaleenException;
+import dev.baleen.pipeline.Plan;
+import dev.baleen.database.mysql.Binlog;
+import dev.baleen.database.mysql.BinlogEvent;
+import java.util.Arrays;
+/** Follows the binlog from an offset, once it is sure that it is still the same log. */
+final class BinlogTail implements LogAccess.Tail {
+  private static final long EVENTS_NANOS = Duration.ofMillis(20).toNanos();
+  private static final long MARK_NANOS = Duration.ofMillis(100).toNanos();
+  private static final long WATCH_NANOS = Duration.ofSeconds(3).toNanos();
+
+  private final Database database;
+  private final Plan plan;
+  private final BinlogState start;
+  private final Assembly assembly;
+  private final BinlogTransactions transactions;
+  private final BinlogStream stream;
+  private final Duration skew;
+  private long watched = System.nanoTime();
+
+  /** The end of the last event, and when its file was begun. */
+  private Binlog.Place read;
+
+  private long born;
+
+  /** The same for the last event outside a transaction. */
+  private Binlog.Place place;
+
+  private BinlogState.Anchor anchor;
+
+  BinlogTail(LogAccess.Settings settings, Database database, LogOffset offset) {
+    this.database = database;
+    plan = settings.context().plan();
+    BinlogState stored = BinlogState.of(offset);
+    start = stored.on(database);
+    boolean moved = start.turn() != stored.turn();
+    if (moved && offset.openCommit() != 0) {
+      throw BinlogState.gap(database.place(), "The source became another server while a large transaction was being read");
+    }
+    BinlogAccess.checkTables(database, plan);
+    long goal = BinlogState.position(start.turn(), new Binlog(database).end());
+    assembly = new Assembly(Position.Kind.BINLOG, settings.context(), offset, start.position(), goal);
+    if (moved && offset.position() < offset.loadEnd()) {
+      assembly.extendLoad(goal);
+    }
+    transactions = new BinlogTransactions(database, plan, start, assembly);
+    skew = Duration.between(Instant.now(), database.now());
+    place = start.place();
+    anchor = start.anchor();
+    born = anchor.born();
+    read = anchor.start() == 0 ? place : new Binlog.Place(place.file(), anchor.start());
+    stream = new BinlogStream(settings.endpoint(), read);
+  }
+
+  @Override
+  public Portion.OfLog next() {
+    long started = System.nanoTime();
+    if (started - watched > WATCH_NANOS) {
+      BinlogAccess.checkTables(database, plan);
+      watched = System.nanoTime();
+    }
+    do {
+      take(stream.next());
+    } while (!assembly.isFull() && (assembly.hasEvents() ? System.nanoTime() - started < EVENTS_NANOS && stream.hasMore() : System.nanoTime() - started < MARK_NANOS));
+    return assembly.take(place.toString(), new BinlogState(start.server(), start.turn(), place, anchor, transactions.gtids(), transactions.columns(), transactions.prepared()).toBytes());
+  }
+
+  private long position(Binlog.Place at) {
+    return BinlogState.position(start.turn(), at);
+  }
+
+  private void take(BinlogEvent event) {
+    if (event.type() == BinlogEvent.HEARTBEAT) {
+      if (transactions.isIdle()) {
+        assembly.idle(position(place), Instant.now().plus(skew));
+      }
+    } else if (event.type() == BinlogEvent.ROTATE) {
+      rotate(event.next());
+    } else if (event.type() == BinlogEvent.FORMAT && born != 0 && born != event.time().getEpochSecond()) {
+      throw replaced();
+    } else {
+      born = event.type() == BinlogEvent.FORMAT ? event.time().getEpochSecond() : born;
+      if (event.end() != 0) {
+        advance(event);
+      }
+    }
+  }
+
+  private void rotate(Binlog.Place next) {
+    if (!next.file().equals(read.file())) {
+      if (!transactions.isIdle() || read.offset() < place.offset() || next.fileNumber() != read.fileNumber() + 1) {
+        throw BinlogState.gap(database.place(), "The binlog breaks off at " + read);
+      }
+      read = next;
+      place = next;
+      born = 0;
+      anchor = BinlogState.Anchor.NONE;
+    }
+  }
+
+  private void advance(BinlogEvent event) {
+    long from = read.offset();
+    read = new Binlog.Place(read.file(), from + (event.end() - from & 0xFFFFFFFFL));
+    if (from < place.offset()) {
+      if (!read.equals(place) || Arrays.hashCode(event.bytes()) != anchor.hash()) {
+        throw replaced();
+      }
+      return;
+    }
+    transactions.take(event, position(place), position(read));
+    if (transactions.isIdle()) {
+      place = read;
+      // The server sends a file's first event by itself, and alters it.
+      anchor = event.type() == BinlogEvent.FORMAT ? new BinlogState.Anchor(born, 0, 0) : new BinlogState.Anchor(born, read.offset() - event.size(), Arrays.hashCode(event.bytes()));
+      assembly.idle(position(place), null);
+    }
+  }
+
+  private BaleenException replaced() {
+    return BinlogState.gap(database.place(), "The binlog at " + place + " is not the one that was read: it was reset, or the server restored");
+  }
+
+  @Override
+  public void close() { stream.close(); }
+}

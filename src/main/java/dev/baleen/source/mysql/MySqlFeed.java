@@ -1,0 +1,95 @@
+package dev.baleen.source.mysql;
+
+import dev.baleen.source.log.LogOffset;
+import java.time.Duration;
+import dev.baleen.database.mysql.BinlogStream;
+import java.util.stream.Stream;
+import dev.baleen.source.SourceContext;
+import dev.baleen.model.Event;
+import dev.baleen.database.mysql.Binlog;
+import dev.baleen.database.mysql.BinlogEvent;
+import dev.baleen.pipeline.Flow;
+import dev.baleen.model.TableName;
+import dev.baleen.model.Column;
+import dev.baleen.model.ErrorCode;
+import dev.baleen.model.Texts;
+import dev.baleen.source.SourceTables;
+import java.util.Map;
+import dev.baleen.pipeline.SourceSpec;
+import java.time.Instant;
+import java.util.Optional;
+import dev.baleen.pipeline.FlowSpec;
+import dev.baleen.database.mysql.BinlogCheck;
+import org.apache.flink.api.connector.source.Source;
+import java.util.List;
+import dev.baleen.pipeline.Plan;
+import dev.baleen.model.Problems;
+import dev.baleen.model.Table;
+import dev.baleen.source.log.LogFeed;
+/** MySQL or MariaDB tables, read from the binlog. */
+public final class MySqlFeed extends LogFeed {
+  private static final Duration RECENT = Duration.ofMinutes(1);
+
+  public MySqlFeed(SourceSpec.Log spec) {
+    super(spec, new BinlogAccess());
+  }
+
+  @Override
+  public void checkServer(Problems problems) {
+    new BinlogCheck(database(), problems).server();
+  }
+
+  @Override
+  public Optional<Table> describe(FlowSpec flow, Problems problems) {
+    return SourceTables.describe(database(), flow, problems).filter(found -> new BinlogCheck(database(), problems).table(TableName.parse(flow.source().value()).orElseThrow(), flow.source().place()));
+  }
+
+  @Override
+  public void check(Plan plan, String handle, boolean resuming, Problems problems) {
+    SourceTables.checkNoLoop(database(), plan, problems);
+    for (Flow flow : plan.flows()) {
+      new Binlog(database()).cascade(SourceTables.name(flow)).ifPresent(cause -> problems.add(flow.mirrored() ? ErrorCode.SOURCE_NOT_READY : ErrorCode.WARNING, flow.place(), cause + ". Make it RESTRICT, or read the table with type: scan."));
+      // The catalog shows a question mark for each character beyond U+FFFF.
+      flow.inputs().stream().filter(input -> input.type().definition().matches("(?s)(enum|set)\\(.*\\?.* utf8mb4")).forEach(input -> problems.warn(flow.place(), "A label of " + Texts.show(input.name()) + " has a question mark. If that stands for an emoji, the log would give it wrongly: make the column varchar."));
+    }
+  }
+
+  @Override
+  public Start begin(Plan plan, String handle) {
+    Binlog binlog = new Binlog(database());
+    Instant began = database().now();
+    Binlog.Place start = binlog.end();
+    binlog.awaitCommits();
+    BinlogState state = new BinlogState(database().catalog().identity(), 0, start, new BinlogState.Anchor(born(start), 0, 0), binlog.gtids().flatMap(Gtids::parse).map(Gtids::toString).orElse(null), plan.byFlow(flow -> Column.names(flow.sourceTable().columns())), Map.of());
+    return new Start(start.toString(), LogOffset.at(state.position(), began, state.toBytes()).toText(), estimateRows(plan));
+  }
+
+  private long born(Binlog.Place place) {
+    try (BinlogStream stream = new BinlogStream(endpoint(), place)) {
+      return Stream.generate(stream::next).filter(event -> event.type() == BinlogEvent.FORMAT).findFirst().orElseThrow().time().getEpochSecond();
+    }
+  }
+
+  /** A cursor of an earlier server can be higher, so it must be a recent one too. */
+  @Override
+  public Goal goal() {
+    Instant recent = database().now().minus(RECENT);
+    long end = new Binlog(database()).end().order();
+    return (cursor, asOf) -> Binlog.Place.parse(cursor).order() >= end && asOf != null && asOf.isAfter(recent);
+  }
+
+  @Override
+  public Optional<Backlog> backlog(String handle, String cursor) {
+    if (cursor.isEmpty()) {
+      return Optional.empty();
+    }
+    Binlog.Place place = Binlog.Place.parse(cursor);
+    List<Binlog.Place> files = new Binlog(database()).files();
+    return Optional.of(new Backlog(Math.max(0, files.stream().filter(end -> end.fileNumber() >= place.fileNumber()).mapToLong(Binlog.Place::offset).sum() - place.offset()), files.stream().mapToLong(Binlog.Place::offset).sum()));
+  }
+
+  @Override
+  public Source<Event, ?, ?> source(SourceContext context) {
+    return new MySqlSource(settings(context));
+  }
+}

@@ -1,0 +1,21 @@
+package dev.baleen.source.postgres;
+
+import dev.baleen.database.postgres.PostgresLog;
+import dev.baleen.source.SourceContext;
+import dev.baleen.source.log.LogAccess;
+import dev.baleen.source.Commits;
+import dev.baleen.database.Database;
+import dev.baleen.source.log.LogOffset;
+/** Reads the log through the pipeline's slot. */
+record SlotAccess() implements LogAccess {
+  @Override
+  public void checkBeforeChunk(Database database, SourceContext context) {
+    SourceWatch.slot(database, context.handle());
+    new SourceWatch(database, context).checkTables();
+  }
+
+  @Override
+  public Tail open(Settings settings, Database database, LogOffset offset, Commits commits, String cursor) {
+    return new LogReader(settings.endpoint(), database, settings.context(), offset, commits, PostgresLog.position(cursor));
+  }
+}

@@ -1,0 +1,74 @@
+package dev.baleen.testing;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.nio.file.Path;
+import org.apache.flink.util.FileUtils;
+import java.util.stream.Stream;
+import java.time.Duration;
+import java.util.List;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+import org.junit.jupiter.api.Assumptions;
+
+/** A real MySQL or MariaDB on loopback, from the program that {@code BALEEN_MYSQLD} names. */
+public final class MySqlServer implements AutoCloseable {
+  private static final String PROGRAM = System.getenv("BALEEN_MYSQLD");
+  private static final AtomicInteger COUNT = new AtomicInteger();
+  private static MySqlServer shared;
+
+  private final Path folder;
+  private final Process process;
+  private final int port;
+
+  /** With its defaults chosen to break careless conversions. */
+  public MySqlServer(String... options) {
+    if (PROGRAM == null) {
+      String why = "This test needs MySQL. Set BALEEN_MYSQLD to its mysqld.";
+      assertThat(System.getenv("CI")).as(why).isNull();
+      System.out.println("Skipped: " + why);
+      Assumptions.abort(why);
+    }
+    try {
+      folder = Files.createTempDirectory("baleen-mysql");
+      port = Cluster.freePort();
+      List<String> common = List.of("--no-defaults", "--user=" + System.getProperty("user.name"), "--datadir=" + folder.resolve("data"), "--innodb-flush-method=" + (isMariaDb() ? "O_DIRECT_NO_FSYNC" : "nosync"));
+      assertThat(start(isMariaDb() ? List.of("mariadb-install-db") : List.of(PROGRAM), common, List.of(isMariaDb() ? "--auth-root-authentication-method=normal" : "--initialize-insecure")).waitFor()).as("see %s", folder).isZero();
+      process = start(List.of(PROGRAM), common, Stream.concat(Stream.of("--port=" + port, "--bind-address=127.0.0.1", "--loose-mysqlx=OFF", "--socket=" + folder.resolve("socket"), "--log-bin=binlog", "--binlog-format=ROW", "--server-id=" + COUNT.incrementAndGet(), "--sync-binlog=0", "--default-time-zone=+05:30", "--max-connections=400", "--character-set-server=utf8mb4", "--performance-schema=ON", "--innodb-doublewrite=0"), Stream.of(options)).toList());
+    } catch (IOException | InterruptedException e) {
+      throw new IllegalStateException(e);
+    }
+    Runtime.getRuntime().addShutdownHook(new Thread(this::close));
+    await().atMost(Duration.ofMinutes(1)).ignoreExceptions().until(() -> {
+      try (Db admin = database("mysql")) { return admin.number("SELECT 1") == 1; }
+    });
+  }
+
+  public static boolean isMariaDb() { return PROGRAM != null && PROGRAM.contains("mariadb"); }
+
+  private Process start(List<String> program, List<String> common, List<String> more) throws IOException {
+    return new ProcessBuilder(Stream.of(program, common, more).flatMap(List::stream).toList()).redirectErrorStream(true).redirectOutput(folder.resolve("log").toFile()).start();
+  }
+
+  public static synchronized MySqlServer shared() {
+    if (shared == null) {
+      shared = new MySqlServer();
+    }
+    return shared;
+  }
+
+  public Db database(String name) { return new Db(Engine.MYSQL, port, name); }
+
+  public Db newDatabase() {
+    String name = "db" + COUNT.incrementAndGet();
+    try (Db admin = database("mysql")) { admin.execute("CREATE DATABASE " + name); }
+    return database(name);
+  }
+
+  @Override
+  public void close() {
+    process.destroyForcibly().onExit().join();
+    FileUtils.deleteDirectoryQuietly(folder.toFile());
+  }
+}
