@@ -3,7 +3,7 @@ import org.apache.flink.configuration.Configuration;
 import org.apache.flink.table.api.EnvironmentSettings;
 import org.apache.flink.table.api.TableEnvironment;
 
-/** The peer: CDC to JDBC in Flink SQL, tuned. Arguments: two ports, a database, a startup mode. */
+/** The peer: CDC to JDBC in Flink SQL, tuned. Arguments: two ports, a database, and a startup mode or a binlog position. */
 public final class FlinkSql {
   private static final String COLUMNS =
       """
@@ -28,6 +28,38 @@ public final class FlinkSql {
     java.util.TimeZone.setDefault(java.util.TimeZone.getTimeZone("UTC"));
     TableEnvironment tables =
         TableEnvironment.create(EnvironmentSettings.newInstance().withConfiguration(options).build());
+    if (arguments[3].contains(":")) {
+      mySql(tables, arguments);
+    } else {
+      postgres(tables, arguments);
+    }
+    tables.executeSql("INSERT INTO orders SELECT * FROM changes").await();
+  }
+
+  private static void mySql(TableEnvironment tables, String[] arguments) {
+    String columns = COLUMNS.formatted("TIMESTAMP(6)");
+    String[] start = arguments[3].split(":");
+    tables.executeSql(
+        """
+        CREATE TABLE changes (%s) WITH (
+          'connector' = 'mysql-cdc', 'hostname' = '127.0.0.1', 'port' = '%s', 'username' = 'root',
+          'password' = '', 'database-name' = '%s', 'table-name' = 'orders', 'server-time-zone' = 'UTC',
+          'scan.startup.mode' = 'specific-offset', 'scan.startup.specific-offset.file' = '%s',
+          'scan.startup.specific-offset.pos' = '%s', 'debezium.poll.interval.ms' = '10',
+          'debezium.tombstones.on.delete' = 'false')
+        """
+            .formatted(columns, arguments[0], arguments[2], start[0], start[1]));
+    tables.executeSql(
+        """
+        CREATE TABLE orders (%s) WITH (
+          'connector' = 'jdbc', 'table-name' = 'orders',
+          'url' = 'jdbc:mysql://127.0.0.1:%s/%s_peer?rewriteBatchedStatements=true&user=root',
+          'sink.buffer-flush.max-rows' = '10000')
+        """
+            .formatted(columns, arguments[1], arguments[2]));
+  }
+
+  private static void postgres(TableEnvironment tables, String[] arguments) {
     tables.executeSql(
         """
         CREATE TABLE changes (%1$s) WITH (
@@ -50,6 +82,5 @@ public final class FlinkSql {
           'sink.buffer-flush.max-rows' = '10000')
         """
             .formatted(COLUMNS.formatted("TIMESTAMP(6)"), arguments[1], arguments[2]));
-    tables.executeSql("INSERT INTO orders SELECT * FROM changes").await();
   }
 }

@@ -53,6 +53,16 @@
       <artifactId>flink-connector-jdbc-postgres</artifactId>
       <version>4.1.0-2.2</version>
     </dependency>
+    <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-connector-mysql-cdc</artifactId>
+      <version>3.6.0-2.2</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-connector-jdbc-mysql</artifactId>
+      <version>4.1.0-2.2</version>
+    </dependency>
   </dependencies>
 
   <build>

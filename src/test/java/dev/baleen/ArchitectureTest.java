@@ -78,9 +78,15 @@ class ArchitectureTest {
         .check(MAIN);
   }
 
-@Test
-void onlyItsOwnSourceKnowsMySqlAndNothingLinksToItsDriver() {
-  noClasses().that().resideOutsideOfPackages("dev.baleen.database..", "dev.baleen.source.mysql..").should().dependOnClassesThat().resideInAPackage("dev.baleen.database.mysql..").check(MAIN);
-  noClasses().should().dependOnClassesThat().resideInAPackage("com.mysql..").check(MAIN);
-}
+  @Test
+  void onlyItsOwnSourceKnowsMySqlAndNothingLinksToItsDriver() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackages("dev.baleen.database..", "dev.baleen.source.mysql..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage("dev.baleen.database.mysql..")
+        .check(MAIN);
+    noClasses().should().dependOnClassesThat().resideInAPackage("com.mysql..").check(MAIN);
+  }
 }

@@ -30,7 +30,7 @@ public final class BatchEnd {
 
   private static final Pattern BINLOG = Pattern.compile(".+\\.(\\d{6,9}):(\\d{1,18})");
 
-private record Cursor(long version, String text) {}
+  private record Cursor(long version, String text) {}
 
   private final Versions versions;
   private final String value;
@@ -157,10 +157,11 @@ private record Cursor(long version, String text) {}
                   Long.parseLong(log.group(1), 16) << 32 | Long.parseLong(log.group(2), 16))));
     }
     Matcher binlog = BINLOG.matcher(text);
-if (binlog.matches()) {
-  return Optional.of(Sequence.of(Kind.INTEGER, binlog.group(1)).then(Kind.INTEGER, binlog.group(2)));
-}
-if (text.matches("-?\\d{1,40}(\\.\\d{1,40})?")) {
+    if (binlog.matches()) {
+      return Optional.of(
+          Sequence.of(Kind.INTEGER, binlog.group(1)).then(Kind.INTEGER, binlog.group(2)));
+    }
+    if (text.matches("-?\\d{1,40}(\\.\\d{1,40})?")) {
       return Optional.of(Sequence.of(Kind.DECIMAL, text));
     }
     try {

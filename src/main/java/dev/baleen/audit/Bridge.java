@@ -55,8 +55,10 @@ public final class Bridge {
             .toArray();
     ColumnType type = amountColumn().type();
     // MySQL cannot give a single float's own digits.
-boolean floats = type.kind() == ColumnType.Kind.FLOAT && (type.vendor() == null || type.precision() == Double.SIZE);
-if (!type.kind().isExactNumber() && !floats) {
+    boolean floats =
+        type.kind() == ColumnType.Kind.FLOAT
+            && (type.vendor() == null || type.precision() == Double.SIZE);
+    if (!type.kind().isExactNumber() && !floats) {
       throw new BaleenException(
           ErrorCode.TYPE_MISMATCH,
           "--sum",
@@ -160,7 +162,8 @@ if (!type.kind().isExactNumber() && !floats) {
 
   private BigDecimal number(@Nullable String text) {
     try {
-      return text == null ? BigDecimal.ZERO : trimmed(new BigDecimal(text)); } catch (NumberFormatException e) {
+      return text == null ? BigDecimal.ZERO : trimmed(new BigDecimal(text));
+    } catch (NumberFormatException e) {
       throw new BaleenException(
           ErrorCode.INVALID_VALUE,
           "--sum",
@@ -171,10 +174,12 @@ if (!type.kind().isExactNumber() && !floats) {
   }
 
   private BigDecimal trimmed(BigDecimal number) {
-  return amountColumn().type().kind() == ColumnType.Kind.FLOAT ? number.stripTrailingZeros() : number;
-}
+    return amountColumn().type().kind() == ColumnType.Kind.FLOAT
+        ? number.stripTrailingZeros()
+        : number;
+  }
 
-private Row add(Row group, Kind kind, BigDecimal figure) {
+  private Row add(Row group, Kind kind, BigDecimal figure) {
     Row key = key(group);
     Line line = lines.getOrDefault(key, new Line(group, Movements.NONE));
     lines.put(key, new Line(line.group(), line.movements().plus(kind, figure)));

@@ -19,7 +19,7 @@ public record Difference(
     DIFFERENT,
     /** The target has more than one row, or more than one current row, for the key. */
     REPEATED,
-/** The source has more than one row for the key, so either may be in the target. */
-AMBIGUOUS
+    /** The source has more than one row for the key, so either may be in the target. */
+    AMBIGUOUS
   }
 }

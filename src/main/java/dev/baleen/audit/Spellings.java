@@ -1,15 +1,16 @@
 package dev.baleen.audit;
 
-import org.jspecify.annotations.Nullable;
-import dev.baleen.model.ColumnType;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.baleen.model.ColumnType;
+import org.jspecify.annotations.Nullable;
 
 /** The values that PostgreSQL and MySQL print differently although they hold the same. */
 final class Spellings {
-  private static final ObjectMapper JSON = new ObjectMapper().enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS);
+  private static final ObjectMapper JSON =
+      new ObjectMapper().enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS);
 
   private Spellings() {}
 
@@ -19,9 +20,12 @@ final class Spellings {
     }
     try {
       if (type.kind() == ColumnType.Kind.FLOAT) {
-        return type.precision() == Float.SIZE ? Float.parseFloat(source) == Float.parseFloat(target) : Double.parseDouble(source) == Double.parseDouble(target);
+        return type.precision() == Float.SIZE
+            ? Float.parseFloat(source) == Float.parseFloat(target)
+            : Double.parseDouble(source) == Double.parseDouble(target);
       }
-      return type.kind() == ColumnType.Kind.JSON && JSON.readTree(source).equals(Spellings::compare, JSON.readTree(target));
+      return type.kind() == ColumnType.Kind.JSON
+          && JSON.readTree(source).equals(Spellings::compare, JSON.readTree(target));
     } catch (NumberFormatException | JsonProcessingException e) {
       return false;
     }
@@ -32,6 +36,8 @@ final class Spellings {
       return first.equals(second) ? 0 : 1;
     }
     // Seventeen digits can name the same double as fewer do.
-    return first.isIntegralNumber() && second.isIntegralNumber() ? first.decimalValue().compareTo(second.decimalValue()) : Double.compare(first.doubleValue() + 0.0, second.doubleValue() + 0.0);
+    return first.isIntegralNumber() && second.isIntegralNumber()
+        ? first.decimalValue().compareTo(second.decimalValue())
+        : Double.compare(first.doubleValue() + 0.0, second.doubleValue() + 0.0);
   }
 }

@@ -1,6 +1,5 @@
 package dev.baleen.audit;
 
-import dev.baleen.model.Keys;
 import static java.util.Objects.requireNonNull;
 
 import dev.baleen.database.Checksums;
@@ -11,6 +10,7 @@ import dev.baleen.database.Database;
 import dev.baleen.model.Column;
 import dev.baleen.model.ColumnType;
 import dev.baleen.model.Fit;
+import dev.baleen.model.Keys;
 import dev.baleen.model.Row;
 import dev.baleen.model.TableName;
 import dev.baleen.model.Target;
@@ -59,17 +59,23 @@ public final class Verifier {
   private final Side targetSide;
   private final Supplier<Database> openSource;
   private final Supplier<Database> openTarget;
-  private final boolean sourceHasAllKeys; private final boolean portable;
+  private final boolean sourceHasAllKeys;
+  private final boolean portable;
   private long differences;
   private long unsettled;
 
-  /** If the source has been purged, a key that only the target has is no fault. Unless both sides are PostgreSQL, the digests must be portable. */
+  /**
+   * If the source has been purged, a key that only the target has is no fault. Unless both sides
+   * are PostgreSQL, the digests must be portable.
+   */
   public Verifier(
       Flow flow,
       TableName source,
       Supplier<Database> openSource,
       Supplier<Database> openTarget,
-      boolean purged, boolean portable) { this.portable = portable;
+      boolean purged,
+      boolean portable) {
+    this.portable = portable;
     this.flow = flow;
     this.openSource = openSource;
     this.openTarget = openTarget;
@@ -97,7 +103,9 @@ public final class Verifier {
             target.keys(),
             compared,
             numbers,
-            flow.mirrored() ? List.of() : flow.sequenceBy(), null, portable);
+            flow.mirrored() ? List.of() : flow.sequenceBy(),
+            null,
+            portable);
     targetSide =
         new Side(
             target.name(),
@@ -106,7 +114,9 @@ public final class Verifier {
             target.keys(),
             compared,
             numbers,
-            List.of(), validTo, portable);
+            List.of(),
+            validTo,
+            portable);
   }
 
   /** Why the source table does not say what the flow's target should hold, if it does not. */
@@ -134,7 +144,8 @@ public final class Verifier {
       Checksums held = target.dialect().checksums(target, targetSide);
       // A view, which has no keys, cannot be sampled.
       List<String> boundaries =
-          portable || !isCutAlike() ? List.of()
+          portable || !isCutAlike()
+              ? List.of()
               : (flow.sourceTable().uniqueKeys().isEmpty() ? held : wanted).boundaries();
       CompletableFuture<Map<Integer, Sum>> sourceSums =
           CompletableFuture.supplyAsync(() -> wanted.sums(boundaries));
@@ -221,7 +232,15 @@ public final class Verifier {
       for (String key : List.copyOf(suspects.keySet())) {
         List<Line> wanted = before.getOrDefault(key, List.of());
         Optional<Difference> difference =
-            wanted.size() > 1 ? Optional.of(difference(Difference.Kind.AMBIGUOUS, wanted.get(1), held.getOrDefault(key, List.of()).stream().findFirst().orElse(null), sourceSide.compared())) : compare(wanted.isEmpty() ? null : wanted.get(0), held.getOrDefault(key, List.of()));
+            wanted.size() > 1
+                ? Optional.of(
+                    difference(
+                        Difference.Kind.AMBIGUOUS,
+                        wanted.get(1),
+                        held.getOrDefault(key, List.of()).stream().findFirst().orElse(null),
+                        sourceSide.compared()))
+                : compare(
+                    wanted.isEmpty() ? null : wanted.get(0), held.getOrDefault(key, List.of()));
         // A row can change and change back, so one look at a quiet source is not proof.
         boolean proven =
             wanted.equals(after.getOrDefault(key, List.of()))
@@ -237,16 +256,21 @@ public final class Verifier {
   }
 
   private Map<String, List<Line>> byKey(List<Line> lines) {
-  return lines.stream().collect(Collectors.groupingBy(this::identity));
-}
+    return lines.stream().collect(Collectors.groupingBy(this::identity));
+  }
 
-/** Two vendors spell a float differently, so its digest cannot name a key. */
-private String identity(Line line) {
-  boolean floats = portable && flow.target().keyColumns().stream().anyMatch(column -> column.type().kind() == ColumnType.Kind.FLOAT);
-  return floats ? Arrays.toString(new Keys(flow.target()).of(line.row()).values().bytes()) : line.keyDigest();
-}
+  /** Two vendors spell a float differently, so its digest cannot name a key. */
+  private String identity(Line line) {
+    boolean floats =
+        portable
+            && flow.target().keyColumns().stream()
+                .anyMatch(column -> column.type().kind() == ColumnType.Kind.FLOAT);
+    return floats
+        ? Arrays.toString(new Keys(flow.target()).of(line.row()).values().bytes())
+        : line.keyDigest();
+  }
 
-private Optional<Difference> compare(@Nullable Line source, List<Line> target) {
+  private Optional<Difference> compare(@Nullable Line source, List<Line> target) {
     Condition deletes = flow.applyAsDeletes();
     Line wanted =
         source == null || (deletes != null && deletes.test(source.row()) == Condition.Truth.TRUE)
@@ -270,8 +294,18 @@ private Optional<Difference> compare(@Nullable Line source, List<Line> target) {
     }
     List<Integer> columns =
         sourceSide.compared().stream()
-            .filter(column -> !wanted.row().sameValue(column, held.row()) && !(portable && Spellings.meanTheSame(flow.inputs().get(column).type(), wanted.row().text(column), held.row().text(column)))).toList();
-return portable && columns.isEmpty() ? Optional.empty() : Optional.of(difference(Difference.Kind.DIFFERENT, wanted, held, columns));
+            .filter(
+                column ->
+                    !wanted.row().sameValue(column, held.row())
+                        && !(portable
+                            && Spellings.meanTheSame(
+                                flow.inputs().get(column).type(),
+                                wanted.row().text(column),
+                                held.row().text(column))))
+            .toList();
+    return portable && columns.isEmpty()
+        ? Optional.empty()
+        : Optional.of(difference(Difference.Kind.DIFFERENT, wanted, held, columns));
   }
 
   private Difference difference(

@@ -51,17 +51,23 @@ final class Draft {
           "The URL must have the form " + Endpoint.URL_FORMS + ". Correct it.");
     }
     Endpoint source = new Endpoint(url, user, environment.get("SOURCE_PASSWORD"));
-try (Database database = PipelineCommand.connect(source)) {
+    try (Database database = PipelineCommand.connect(source)) {
       Catalog catalog = database.catalog();
       List<TableName> names =
           wanted.isEmpty()
               ? catalog.tables()
               : wanted.stream()
-                  .map(name -> TableName.parse(name, source.defaultSchema()).orElse(new TableName(source.defaultSchema(), name)))
+                  .map(
+                      name ->
+                          TableName.parse(name, source.defaultSchema())
+                              .orElse(new TableName(source.defaultSchema(), name)))
                   .toList();
       begin(database.place().replaceFirst(".*[/:]", ""));
       line("source:", "");
-      line("  type: " + (source.isMySql() ? "mysql" : "postgres"), "read from the log; needs " + (source.isMySql() ? "binlog_format = ROW" : "wal_level = logical"));
+      line(
+          "  type: " + (source.isMySql() ? "mysql" : "postgres"),
+          "read from the log; needs "
+              + (source.isMySql() ? "binlog_format = ROW" : "wal_level = logical"));
       connection(quote(url), "SOURCE_PASSWORD");
       target();
       int usable = 0;
@@ -100,7 +106,14 @@ try (Database database = PipelineCommand.connect(source)) {
       return false;
     }
     line("  - source: " + quote(name.toString()), "");
-    line("    target: " + quote(name.schema().equals(defaultSchema) && (!defaultSchema.equals("public") || target.startsWith("jdbc:mysql:")) ? name.toString().substring(name.toString().indexOf('.') + 1) : name.toString()), "created if it is missing");
+    line(
+        "    target: "
+            + quote(
+                name.schema().equals(defaultSchema)
+                        && (!defaultSchema.equals("public") || target.startsWith("jdbc:mysql:"))
+                    ? name.toString().substring(name.toString().indexOf('.') + 1)
+                    : name.toString()),
+        "created if it is missing");
     line("    keys: " + list(table.primaryKey()), "its primary key");
     List<String> uncarried =
         Column.names(
@@ -146,7 +159,9 @@ try (Database database = PipelineCommand.connect(source)) {
                     ? directory.relativize(path).toString()
                     : path.toString()),
         "a file, a folder or a glob");
-    line("    target: " + quote((target.startsWith("jdbc:postgresql:") ? "public." : "") + name), "created if it is missing");
+    line(
+        "    target: " + quote((target.startsWith("jdbc:postgresql:") ? "public." : "") + name),
+        "created if it is missing");
     line(
         "    columns:",
         sample.syntax() == TextFormat.Syntax.DEBEZIUM_JSON

@@ -48,9 +48,9 @@ public interface Catalog {
   void checkTarget(Target target, String place, Problems problems);
 
   /** The table that would be created for a target whose columns have their source's types. */
-Table design(Target target);
+  Table design(Target target);
 
-/** Creates the table if it is missing, with the enum types that it needs. */
+  /** Creates the table if it is missing, with the enum types that it needs. */
   void create(Target target);
 
   /** Whether a foreign key leads from one of these tables to one of them. */

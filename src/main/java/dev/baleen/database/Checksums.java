@@ -25,7 +25,8 @@ public interface Checksums {
    * @param asNumbers positions of the columns whose trailing zeros do not count
    * @param newestBy if a key has many rows, the positions of the columns by which the last counts
    * @param onlyNull a column that must be NULL, as the end of a current row's validity is
- * @param portable whether the digests must be those that every dialect can make; ranges are then by the key's digest
+   * @param portable whether the digests must be those that every dialect can make; ranges are then
+   *     by the key's digest
    */
   record Side(
       TableName table,
@@ -35,10 +36,11 @@ public interface Checksums {
       List<Integer> compared,
       Set<Integer> asNumbers,
       List<Integer> newestBy,
-      @Nullable String onlyNull, boolean portable) {}
+      @Nullable String onlyNull,
+      boolean portable) {}
 
-/** For portable digests: the first three hexadecimal digits of the key's. */
-int DIGEST_RANGES = 4_096;
+  /** For portable digests: the first three hexadecimal digits of the key's. */
+  int DIGEST_RANGES = 4_096;
 
   /** The rows of a range, and the sum of their digests. */
   record Sum(long rows, BigDecimal digests) {}

@@ -73,13 +73,22 @@ public final class Database implements AutoCloseable {
     return rows;
   }
 
-  /** Inside a transaction the rows are fetched in portions, so the result may be of any size. The connection serves nothing else meanwhile. */
+  /**
+   * Inside a transaction the rows are fetched in portions, so the result may be of any size. The
+   * connection serves nothing else meanwhile.
+   */
   public <T> void forEach(
       String sql, RowReader<T> reader, Consumer<T> consumer, @Nullable Object... values) {
-read(sql, dialect.streamingFetchSize(), reader, consumer, values);
-}
+    read(sql, dialect.streamingFetchSize(), reader, consumer, values);
+  }
 
-private <T> void read(String sql, int fetchSize, RowReader<T> reader, Consumer<T> consumer, @Nullable Object... values) { try (PreparedStatement statement = connection.prepareStatement(sql)) {
+  private <T> void read(
+      String sql,
+      int fetchSize,
+      RowReader<T> reader,
+      Consumer<T> consumer,
+      @Nullable Object... values) {
+    try (PreparedStatement statement = connection.prepareStatement(sql)) {
       statement.setFetchSize(fetchSize);
       bind(statement, values);
       try (ResultSet rows = statement.executeQuery()) {
@@ -205,7 +214,9 @@ private <T> void read(String sql, int fetchSize, RowReader<T> reader, Consumer<T
 
   @Override
   public void close() {
-    try { dialect.close(connection); } catch (SQLException e) {
+    try {
+      dialect.close(connection);
+    } catch (SQLException e) {
       throw dialect.explain(endpoint, e);
     }
   }

@@ -45,12 +45,16 @@ public interface Dialect {
   String forShare();
 
   /** The fetch size that keeps a result of any size out of memory, inside a transaction. */
-default int streamingFetchSize() { return 1_000; }
+  default int streamingFetchSize() {
+    return 1_000;
+  }
 
-/** It may be called from another thread, and must then end a call that is blocked. */
-default void close(Connection connection) throws SQLException { connection.close(); }
+  /** It may be called from another thread, and must then end a call that is blocked. */
+  default void close(Connection connection) throws SQLException {
+    connection.close();
+  }
 
-/** The statement that makes a session read-only. */
+  /** The statement that makes a session read-only. */
   String readOnly();
 
   /** An expression for the time of day, which goes on during a transaction. */

@@ -1,22 +1,22 @@
 package dev.baleen.database;
 
-import dev.baleen.model.Column;
-import dev.baleen.model.Texts;
-import dev.baleen.model.BaleenException;
-import dev.baleen.model.ErrorCode;
-import java.util.stream.Collectors;
-import java.util.Map;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import dev.baleen.model.BaleenException;
+import dev.baleen.model.Column;
 import dev.baleen.model.ColumnType;
+import dev.baleen.model.ErrorCode;
 import dev.baleen.model.Row;
+import dev.baleen.model.Texts;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -85,14 +85,17 @@ public abstract class History {
   protected abstract String amount(int slot);
 
   /**
-   * A digest of up to 64 bits of the slots, in which trailing zeros do not count. Pins store its sum.
+   * A digest of up to 64 bits of the slots, in which trailing zeros do not count. Pins store its
+   * sum.
    */
   protected abstract String digest(List<Integer> slots);
 
   /** An expression with the slot's type, in the form that {@link #select} reads. */
-protected String shown(String expression, int slot) { return expression; }
+  protected String shown(String expression, int slot) {
+    return expression;
+  }
 
-protected abstract SourceTable.Page select(String sql, List<ColumnType> types, Access access);
+  protected abstract SourceTable.Page select(String sql, List<ColumnType> types, Access access);
 
   protected static String list(List<Integer> slots, Function<Integer, String> each) {
     return slots.stream().map(each).collect(joining(", "));
@@ -103,14 +106,19 @@ protected abstract SourceTable.Page select(String sql, List<ColumnType> types, A
   }
 
   protected final Map<Integer, Column> slotColumns() {
-  return layout.slots().stream().collect(Collectors.toMap(HistoryLayout.Slot::number, HistoryLayout.Slot::column));
-}
+    return layout.slots().stream()
+        .collect(Collectors.toMap(HistoryLayout.Slot::number, HistoryLayout.Slot::column));
+  }
 
-protected final BaleenException altersEarlierValues(Column column) {
-  return new BaleenException(ErrorCode.TYPE_MISMATCH, layout.table().toString(), "The column %s is now %s, which would alter values of earlier versions. Give it its old type back, or name a new target.".formatted(Texts.show(column.name()), column.type()));
-}
+  protected final BaleenException altersEarlierValues(Column column) {
+    return new BaleenException(
+        ErrorCode.TYPE_MISMATCH,
+        layout.table().toString(),
+        "The column %s is now %s, which would alter values of earlier versions. Give it its old type back, or name a new target."
+            .formatted(Texts.show(column.name()), column.type()));
+  }
 
-protected final ColumnType type(int slot) {
+  protected final ColumnType type(int slot) {
     return layout.slot(slot).column().type();
   }
 
@@ -156,7 +164,11 @@ protected final ColumnType type(int slot) {
   /** In the order of the keys, which must be among the slots. */
   public SourceTable.Page rows(long version, List<Integer> slots) {
     return select(
-        "SELECT %s FROM (%s) s ORDER BY %s".formatted(list(slots, slot -> shown("c" + slot, slot)), asOf(Long.toString(version), slots), columns(layout.keys())),
+        "SELECT %s FROM (%s) s ORDER BY %s"
+            .formatted(
+                list(slots, slot -> shown("c" + slot, slot)),
+                asOf(Long.toString(version), slots),
+                columns(layout.keys())),
         types(List.of(), slots),
         Access.WHOLE_TABLE);
   }
@@ -215,7 +227,8 @@ protected final ColumnType type(int slot) {
             .formatted(
                 database.dialect().literal(pipeline),
                 present(layout.keys().get(0)),
-                list(slots, slot -> shown("s.c" + slot, slot)), list(slots, slot -> shown(present(slot), slot)),
+                list(slots, slot -> shown("s.c" + slot, slot)),
+                list(slots, slot -> shown(present(slot), slot)),
                 imagesAfter(Long.toString(from), slots),
                 keys,
                 table(),

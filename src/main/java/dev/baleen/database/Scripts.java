@@ -1,11 +1,15 @@
 package dev.baleen.database;
 
-import java.io.UncheckedIOException;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.io.InputStream;
-import java.io.IOException;
 import static java.util.Objects.requireNonNull;
-/** The scripts that make each format of the {@code baleen} schema. They lie beside their dialect. */
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+
+/**
+ * The scripts that make each format of the {@code baleen} schema. They lie beside their dialect.
+ */
 public final class Scripts {
   private Scripts() {}
 

@@ -49,8 +49,10 @@ public interface SourceTable {
   List<Row> first(List<String> columns, int limit);
 
   /** A warning, if a query of the table would give rows that are not read. */
-default Optional<String> caveat() { return Optional.empty(); }
+  default Optional<String> caveat() {
+    return Optional.empty();
+  }
 
-/** The cursor is a column's name or an SQL expression. */
+  /** The cursor is a column's name or an SQL expression. */
   CursorColumn cursor(String cursor);
 }

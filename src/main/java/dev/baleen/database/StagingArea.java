@@ -1,11 +1,11 @@
 package dev.baleen.database;
 
-import dev.baleen.model.Column;
 import dev.baleen.model.BaleenException;
-import dev.baleen.model.Texts;
+import dev.baleen.model.Column;
 import dev.baleen.model.ErrorCode;
 import dev.baleen.model.RowCounts;
 import dev.baleen.model.Target;
+import dev.baleen.model.Texts;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -36,15 +36,27 @@ public interface StagingArea {
   /** Removes the batches of all other writers. */
   void sweep(Target target, Set<Integer> liveWriters);
 
-static BaleenException rowMissing(Target target) {
-  return new BaleenException(ErrorCode.TARGET_EDITED, target.name().toString(), "The source updated a row that someone has removed from the target, and the log lacks its large values. Run with --resync.");
-}
+  static BaleenException rowMissing(Target target) {
+    return new BaleenException(
+        ErrorCode.TARGET_EDITED,
+        target.name().toString(),
+        "The source updated a row that someone has removed from the target, and the log lacks its"
+            + " large values. Run with --resync.");
+  }
 
-static BaleenException rowsNotWritten(Target target) {
-  return new BaleenException(ErrorCode.TARGET_EDITED, target.name().toString(), "A trigger or another session kept rows from being written, so the commit was rolled back. Let only this pipeline write the table, then run again. Nothing is lost.");
-}
+  static BaleenException rowsNotWritten(Target target) {
+    return new BaleenException(
+        ErrorCode.TARGET_EDITED,
+        target.name().toString(),
+        "A trigger or another session kept rows from being written, so the commit was rolled back."
+            + " Let only this pipeline write the table, then run again. Nothing is lost.");
+  }
 
-static BaleenException altersWaitingValues(Target target, Column column) {
-  return new BaleenException(ErrorCode.TYPE_MISMATCH, target.name().toString(), "The column %s is now %s, which would alter values that wait to be committed. Give it its old type back, or run with --resync.".formatted(Texts.show(column.name()), column.type()));
-}
+  static BaleenException altersWaitingValues(Target target, Column column) {
+    return new BaleenException(
+        ErrorCode.TYPE_MISMATCH,
+        target.name().toString(),
+        "The column %s is now %s, which would alter values that wait to be committed. Give it its old type back, or run with --resync."
+            .formatted(Texts.show(column.name()), column.type()));
+  }
 }

@@ -99,7 +99,8 @@ final class EventWire {
   private static void writeTransaction(DataOutput out, Origin.Transaction transaction)
       throws IOException {
     out.writeLong(transaction.id());
-    Wire.writeInstant(out, transaction.time()); Wire.writeInstant(out, transaction.seen());
+    Wire.writeInstant(out, transaction.time());
+    Wire.writeInstant(out, transaction.seen());
   }
 
   private static Origin.Transaction readTransaction(DataInput in) throws IOException {

@@ -152,7 +152,11 @@ public final class LocalJob implements AutoCloseable {
     ErrorInfo failure = cluster.getArchivedExecutionGraph(id).join().getFailureInfo();
     return Optional.ofNullable(failure)
         .map(info -> info.getException().deserializeError(getClass().getClassLoader()))
-        .map(cause -> JobFailures.explain(cause, launch.plan().name(), launch.restore())).filter(reason -> reason.code() == ErrorCode.UNAVAILABLE || reason.code() == ErrorCode.RUN_FAILED).map(BaleenException::getMessage);
+        .map(cause -> JobFailures.explain(cause, launch.plan().name(), launch.restore()))
+        .filter(
+            reason ->
+                reason.code() == ErrorCode.UNAVAILABLE || reason.code() == ErrorCode.RUN_FAILED)
+        .map(BaleenException::getMessage);
   }
 
   /** Takes a checkpoint now, unless the job cannot. */

@@ -119,7 +119,13 @@ public final class Preflight {
       Optional<Table> source = feeds.of(spec.id()).describe(spec, problems);
       Optional<Flow> flow =
           source.flatMap(
-              table -> new FlowBinder(pipeline, spec, table, problems).bind(existing != null || target == null ? existing : design(spec, table, target), flows));
+              table ->
+                  new FlowBinder(pipeline, spec, table, problems)
+                      .bind(
+                          existing != null || target == null
+                              ? existing
+                              : design(spec, table, target),
+                          flows));
       if (flow.isPresent() && target != null) {
         target.catalog().checkTarget(flow.get().target(), spec.target().place(), problems);
       }
@@ -135,11 +141,14 @@ public final class Preflight {
   }
 
   /** The table that a first run would create. */
-private @Nullable Table design(FlowSpec spec, Table source, Database target) {
-  return new FlowBinder(pipeline, spec, source, new Problems()).bind(null, List.of()).map(flow -> target.catalog().design(flow.target())).orElse(null);
-}
+  private @Nullable Table design(FlowSpec spec, Table source, Database target) {
+    return new FlowBinder(pipeline, spec, source, new Problems())
+        .bind(null, List.of())
+        .map(flow -> target.catalog().design(flow.target()))
+        .orElse(null);
+  }
 
-private void checkTogether(Plan plan, Database target, RunOptions options) {
+  private void checkTogether(Plan plan, Database target, RunOptions options) {
     Bookkeeping books = new Bookkeeping(target, plan.name());
     new Fitness(target, plan, problems).check(options.resync());
     boolean resuming =

@@ -1,7 +1,5 @@
 package dev.baleen.job;
 
-import java.util.Set;
-import java.util.EnumSet;
 import dev.baleen.audit.Difference;
 import dev.baleen.audit.Verifier;
 import dev.baleen.database.Database;
@@ -18,8 +16,10 @@ import dev.baleen.pipeline.Reading;
 import dev.baleen.source.Feeds;
 import dev.baleen.source.SourceTables;
 import dev.baleen.target.Bookkeeping;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 
@@ -94,15 +94,20 @@ public final class Verification {
                             && row.feedStart() != null
                             && feeds.of(flow.id()).isStartGone(flow, row.feedStart()));
     Set<Difference.Kind> kinds = EnumSet.noneOf(Difference.Kind.class);
-Verifier.Result result =
+    Verifier.Result result =
         new Verifier(
                 flow,
                 SourceTables.name(flow),
                 () -> Database.open(source, "verify"),
-                () -> Database.open(pipeline.target(), "verify"), purged, source.isMySql() || pipeline.target().isMySql())
+                () -> Database.open(pipeline.target(), "verify"),
+                purged,
+                source.isMySql() || pipeline.target().isMySql())
             .run(
                 () -> CatchUp.waitFor(pipeline, feeds),
-                difference -> { kinds.add(difference.kind()); found.accept(flow, difference); });
+                difference -> {
+                  kinds.add(difference.kind());
+                  found.accept(flow, difference);
+                });
     messages.accept(
         "%s: %s rows, %s of %s ranges compared row by row, %s keys differ.%s"
             .formatted(
@@ -116,7 +121,8 @@ Verifier.Result result =
                     : " "
                         + Texts.count(result.unsettled())
                         + " keys change too often to be compared."));
-    if (kinds.contains(Difference.Kind.EXTRA) && flow.reading().mode() == Reading.Mode.POLL
+    if (kinds.contains(Difference.Kind.EXTRA)
+        && flow.reading().mode() == Reading.Mode.POLL
         && flow.mirrored()
         && !flow.reading().compares()) {
       messages.accept("A poll sees no deletes unless its flow has find_deletes_every.");

@@ -1,7 +1,5 @@
 package dev.baleen.merge;
 
-import java.util.List;
-import java.util.Collections;
 import static java.util.Objects.requireNonNull;
 
 import dev.baleen.merge.Current.Open;
@@ -17,7 +15,9 @@ import dev.baleen.model.Target;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.Collections;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -93,23 +93,35 @@ final class Scd2InOrder implements Rule {
       return change.operation() == Operation.END_LOAD || Stamp.of(change).isBefore(known.stamp());
     }
     // A feed is replayed from its start, and the target has all of it up to the adopted row.
-    return !change.position().isInDatabase() && !transaction.time().isAfter(known.latest()) && !repeats(known, change, transaction);
-}
+    return !change.position().isInDatabase()
+        && !transaction.time().isAfter(known.latest())
+        && !repeats(known, change, transaction);
+  }
 
-/** Whether a resync reads the very snapshot that the adopted row is from, which then replaces it. */
-private static boolean repeats(@Nullable Current known, Change change, Origin.Transaction transaction) {
-  return known != null && known.transaction() == NO_TRANSACTION && change.position().kind() == Position.Kind.SNAPSHOT && transaction.time().equals(known.latest());
-}
+  /**
+   * Whether a resync reads the very snapshot that the adopted row is from, which then replaces it.
+   */
+  private static boolean repeats(
+      @Nullable Current known, Change change, Origin.Transaction transaction) {
+    return known != null
+        && known.transaction() == NO_TRANSACTION
+        && change.position().kind() == Position.Kind.SNAPSHOT
+        && transaction.time().equals(known.latest());
+  }
 
   private static Current begin(
       @Nullable Current known, Change change, Origin.Transaction transaction) {
     Instant at = transaction.time().truncatedTo(ChronoUnit.MICROS);
     if (known != null && repeats(known, change, transaction)) {
-  return new Current(Stamp.of(change), transaction.id(), at, null, known.after());
-}
-if (known != null && !at.isAfter(known.latest())) {
-  at = Collections.max(List.of(known.latest().plus(1, ChronoUnit.MICROS), transaction.seen().truncatedTo(ChronoUnit.MICROS)));
-}
+      return new Current(Stamp.of(change), transaction.id(), at, null, known.after());
+    }
+    if (known != null && !at.isAfter(known.latest())) {
+      at =
+          Collections.max(
+              List.of(
+                  known.latest().plus(1, ChronoUnit.MICROS),
+                  transaction.seen().truncatedTo(ChronoUnit.MICROS)));
+    }
     Open open = known == null ? null : known.after();
     return new Current(Stamp.of(change), transaction.id(), at, open, open);
   }

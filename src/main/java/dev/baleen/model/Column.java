@@ -37,6 +37,8 @@ public record Column(String name, ColumnType type, @Nullable String collation, S
     return traits.contains(trait);
   }
 
-/** See {@link ColumnType#holding}. */
-public Column holding(ColumnType.Kind kind) { return new Column(name, type.holding(kind), collation, traits); }
+  /** See {@link ColumnType#holding}. */
+  public Column holding(ColumnType.Kind kind) {
+    return new Column(name, type.holding(kind), collation, traits);
+  }
 }

@@ -1,6 +1,5 @@
 package dev.baleen.model;
 
-import java.util.UUID;
 import java.io.Serializable;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -14,10 +13,18 @@ import org.jspecify.annotations.Nullable;
  * @param precision bits of an integer or float, digits of a decimal, characters of a text, or
  *     fractional digits of a time; {@link #UNLIMITED} if there is no bound
  * @param custom the type, or an array's element type, if the database does not ship it
- * @param vendor the type as MySQL has it; the other components then give its nearest equal in PostgreSQL
+ * @param vendor the type as MySQL has it; the other components then give its nearest equal in
+ *     PostgreSQL
  */
 public record ColumnType(
-    Kind kind, String sql, String base, int precision, int scale, @Nullable Custom custom, @Nullable Vendor vendor) implements Serializable {
+    Kind kind,
+    String sql,
+    String base,
+    int precision,
+    int scale,
+    @Nullable Custom custom,
+    @Nullable Vendor vendor)
+    implements Serializable {
 
   public static final int UNLIMITED = -1;
   public static final int MICROSECONDS = 6;
@@ -72,42 +79,61 @@ public record ColumnType(
       implements Serializable {}
 
   /**
- * A type of MySQL's.
- *
- * @param name without arguments and attributes
- * @param size the most bytes of a text or a binary value, or the bits of a {@code bit}
- * @param labels those of an {@code enum} or a {@code set}
- */
-public record Vendor(String sql, String name, @Nullable String charset, long size, List<String> labels) implements Serializable {
-  public boolean isUnsigned() { return sql.contains(" unsigned") && labels.isEmpty(); }
-}
-
-public ColumnType(Kind kind, String sql, String base, int precision, int scale, @Nullable Custom custom) {
-  this(kind, sql, base, precision, scale, custom, null);
-}
-
-public ColumnType with(@Nullable Vendor other) {
-  return new ColumnType(kind, sql, base, precision, scale, custom, other);
-}
-
-/** MySQL keeps a truth in a {@code tinyint(1)}, and an instant in a {@code datetime} as UTC. */
-public ColumnType holding(Kind wanted) {
-  if (vendor != null && wanted == Kind.BOOLEAN && vendor.sql().matches("(tinyint|bit)\\(1\\).*")) {
-    return of(wanted, "boolean", UNLIMITED).with(vendor);
+   * A type of MySQL's.
+   *
+   * @param name without arguments and attributes
+   * @param size the most bytes of a text or a binary value, or the bits of a {@code bit}
+   * @param labels those of an {@code enum} or a {@code set}
+   */
+  public record Vendor(
+      String sql, String name, @Nullable String charset, long size, List<String> labels)
+      implements Serializable {
+    public boolean isUnsigned() {
+      return sql.contains(" unsigned") && labels.isEmpty();
+    }
   }
-  return vendor != null && wanted == Kind.TIMESTAMPTZ && kind == Kind.TIMESTAMP ? new ColumnType(wanted, sql.replace("without", "with"), base.replace("without", "with"), precision, 0, null, vendor) : this;
-}
 
-/** Equal for two columns of one database only if they hold their values alike. */
-public String definition() {
-  return vendor == null ? sql : vendor.sql() + (vendor.charset() == null ? "" : " character set " + vendor.charset());
-}
+  public ColumnType(
+      Kind kind, String sql, String base, int precision, int scale, @Nullable Custom custom) {
+    this(kind, sql, base, precision, scale, custom, null);
+  }
 
-public static ColumnType of(Kind kind, String name, int precision) {
+  public ColumnType with(@Nullable Vendor other) {
+    return new ColumnType(kind, sql, base, precision, scale, custom, other);
+  }
+
+  /** MySQL keeps a truth in a {@code tinyint(1)}, and an instant in a {@code datetime} as UTC. */
+  public ColumnType holding(Kind wanted) {
+    if (vendor != null
+        && wanted == Kind.BOOLEAN
+        && vendor.sql().matches("(tinyint|bit)\\(1\\).*")) {
+      return of(wanted, "boolean", UNLIMITED).with(vendor);
+    }
+    return vendor != null && wanted == Kind.TIMESTAMPTZ && kind == Kind.TIMESTAMP
+        ? new ColumnType(
+            wanted,
+            sql.replace("without", "with"),
+            base.replace("without", "with"),
+            precision,
+            0,
+            null,
+            vendor)
+        : this;
+  }
+
+  /** Equal for two columns of one database only if they hold their values alike. */
+  public String definition() {
+    return vendor == null
+        ? sql
+        : vendor.sql() + (vendor.charset() == null ? "" : " character set " + vendor.charset());
+  }
+
+  public static ColumnType of(Kind kind, String name, int precision) {
     return new ColumnType(kind, name, name, precision, 0, null);
   }
 
   @Override
-  public String toString() { return definition();
+  public String toString() {
+    return definition();
   }
 }

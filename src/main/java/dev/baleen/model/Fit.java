@@ -28,11 +28,15 @@ public final class Fit {
               || (from.kind() == Kind.DECIMAL
                   && from.precision() != ColumnType.UNLIMITED
                   && from.scale() <= 0);
-      case JSON -> from.kind() == Kind.JSON && (to.sql().equals("json") || sameSql(from, to) || from.vendor() != null);
+      case JSON ->
+          from.kind() == Kind.JSON
+              && (to.sql().equals("json") || sameSql(from, to) || from.vendor() != null);
       case BOOLEAN, DATE, TIME, TIMESTAMP, TIMESTAMPTZ, UUID, BYTES -> from.kind() == to.kind();
       case PADDED_TEXT -> sameSql(from, to);
-// MySQL rounds a float that is declared with a scale.
-case FLOAT -> sameSql(from, to) && (!to.definition().contains("(") || from.definition().equals(to.definition()));
+      // MySQL rounds a float that is declared with a scale.
+      case FLOAT ->
+          sameSql(from, to)
+              && (!to.definition().contains("(") || from.definition().equals(to.definition()));
       case OPAQUE ->
           (sameSql(from, to) || from.base().equals(to.sql())) && sameDefinition(from, to);
       case UNSUPPORTED -> false;
@@ -41,8 +45,11 @@ case FLOAT -> sameSql(from, to) && (!to.definition().contains("(") || from.defin
 
   /** Whether every value of one type fits the other, so that none needs a {@link #check}. */
   public static boolean isCertain(ColumnType from, ColumnType to) {
-    boolean alike = to.vendor() != null ? to.vendor().equals(from.vendor()) : from.vendor() == null || !(from.kind().isText() || from.kind() == Kind.TIME);
-return alike && sameSql(from, to) && to.kind() != Kind.ENUM;
+    boolean alike =
+        to.vendor() != null
+            ? to.vendor().equals(from.vendor())
+            : from.vendor() == null || !(from.kind().isText() || from.kind() == Kind.TIME);
+    return alike && sameSql(from, to) && to.kind() != Kind.ENUM;
   }
 
   private static boolean sameSql(ColumnType from, ColumnType to) {
@@ -56,13 +63,13 @@ return alike && sameSql(from, to) && to.kind() != Kind.ENUM;
 
   /** Refuses canonical text that the type would not store as it is. */
   public static void check(ColumnType type, String value) throws BadValueException {
-if (type.vendor() != null) {
-  VendorFit.check(type, type.vendor(), value);
-} else if (type.kind().isText() && value.indexOf(0) >= 0) {
-  Literals.storable(value);
-} else if (type.kind() == Kind.TIME && !Moment.isTimeOfDay(value)) {
-  throw outOfRange(type);
-}
+    if (type.vendor() != null) {
+      VendorFit.check(type, type.vendor(), value);
+    } else if (type.kind().isText() && value.indexOf(0) >= 0) {
+      Literals.storable(value);
+    } else if (type.kind() == Kind.TIME && !Moment.isTimeOfDay(value)) {
+      throw outOfRange(type);
+    }
     switch (type.kind()) {
       case INTEGER -> checkInteger(type, value);
       case DECIMAL -> checkDecimal(type, value);
@@ -120,8 +127,10 @@ if (type.vendor() != null) {
   private static void checkFraction(ColumnType type, String value) throws BadValueException {
     if (type.precision() < ColumnType.MICROSECONDS) {
       int point = value.indexOf('.');
-if (point >= 0 && value.substring(point + 1).replaceFirst("0*(\\D.*)?$", "").length() > type.precision()) {
-throw tooPrecise(type);
+      if (point >= 0
+          && value.substring(point + 1).replaceFirst("0*(\\D.*)?$", "").length()
+              > type.precision()) {
+        throw tooPrecise(type);
       }
     }
   }

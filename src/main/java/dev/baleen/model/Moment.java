@@ -43,19 +43,25 @@ public record Moment(int epochDay, long microOfDay) {
   }
 
   /** MySQL's {@code time} can also be negative, or longer than a day. */
-public static boolean isTimeOfDay(String time) {
-  return time.charAt(0) != '-' && time.charAt(2) == ':' && time.compareTo("24:00:00") <= 0;
-}
+  public static boolean isTimeOfDay(String time) {
+    return time.charAt(0) != '-' && time.charAt(2) == ':' && time.compareTo("24:00:00") <= 0;
+  }
 
-/** MySQL lets a date have zeros for its parts, and any day in any month. The text starts with the date. */
-public static boolean isRealDate(String date) {
-  int year = Integer.parseInt(date, 0, 4, 10);
-  int month = Integer.parseInt(date, 5, 7, 10);
-  int day = Integer.parseInt(date, 8, 10, 10);
-  return year > 0 && month > 0 && day > 0 && day <= java.time.Month.of(month).length(java.time.Year.isLeap(year));
-}
+  /**
+   * MySQL lets a date have zeros for its parts, and any day in any month. The text starts with the
+   * date.
+   */
+  public static boolean isRealDate(String date) {
+    int year = Integer.parseInt(date, 0, 4, 10);
+    int month = Integer.parseInt(date, 5, 7, 10);
+    int day = Integer.parseInt(date, 8, 10, 10);
+    return year > 0
+        && month > 0
+        && day > 0
+        && day <= java.time.Month.of(month).length(java.time.Year.isLeap(year));
+  }
 
-/** The canonical text of a time of day. */
+  /** The canonical text of a time of day. */
   public static String text(LocalTime time) {
     return DateTimeFormatter.ISO_LOCAL_TIME.format(time);
   }

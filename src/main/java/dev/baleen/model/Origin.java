@@ -16,13 +16,16 @@ public record Origin(
     Origin.@Nullable Transaction transaction,
     Origin.@Nullable Comparison comparison) {
 
-  /** A first load counts as one transaction, with the id 0, at the time when it began.
- *
- * @param seen when a poll read the row, if the time is that of its cursor
- */
-public record Transaction(long id, Instant time, Instant seen) {
-  public Transaction(long id, Instant time) { this(id, time, time); }
-}
+  /**
+   * A first load counts as one transaction, with the id 0, at the time when it began.
+   *
+   * @param seen when a poll read the row, if the time is that of its cursor
+   */
+  public record Transaction(long id, Instant time, Instant seen) {
+    public Transaction(long id, Instant time) {
+      this(id, time, time);
+    }
+  }
 
   /**
    * One pass over a whole table.

@@ -36,8 +36,8 @@ public record Position(Kind kind, String origin, long major, long minor)
     POLL(4),
     SCAN(5),
     SNAPSHOT(6),
-/** The major is a server's turn in 8 bits, a file's number in 24, and an offset in 32. */
-BINLOG(7);
+    /** The major is a server's turn in 8 bits, a file's number in 24, and an offset in 32. */
+    BINLOG(7);
 
     private final int code;
 
@@ -71,9 +71,12 @@ BINLOG(7);
     return new Position(Kind.TOPIC, name, partition, offset);
   }
 
-  public boolean isInLog() { return kind == Kind.LOG || kind == Kind.BINLOG; }
+  public boolean isInLog() {
+    return kind == Kind.LOG || kind == Kind.BINLOG;
+  }
 
-public boolean isInDatabase() { return kind == Kind.LOAD || isInLog() || kind == Kind.POLL || kind == Kind.SCAN;
+  public boolean isInDatabase() {
+    return kind == Kind.LOAD || isInLog() || kind == Kind.POLL || kind == Kind.SCAN;
   }
 
   /** Whether it belongs to a source that reads the same rows again in each pass. */
@@ -106,8 +109,14 @@ public boolean isInDatabase() { return kind == Kind.LOAD || isInLog() || kind ==
       case TOPIC -> origin + " partition " + major + " offset " + minor;
       case LOAD -> "first load";
       case LOG -> "log " + logText(major) + " #" + minor;
-      case BINLOG -> "binlog file " + (major >>> 32 & 0xFFFFFF) + " at " + (major & 0xFFFFFFFFL) + " #" + minor;
-case FILE -> origin + ":" + major;
+      case BINLOG ->
+          "binlog file "
+              + (major >>> 32 & 0xFFFFFF)
+              + " at "
+              + (major & 0xFFFFFFFFL)
+              + " #"
+              + minor;
+      case FILE -> origin + ":" + major;
       case SNAPSHOT -> origin + ":" + minor;
       case POLL -> "poll " + major;
       case SCAN -> "scan " + major;

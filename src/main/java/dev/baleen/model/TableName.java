@@ -11,9 +11,11 @@ public record TableName(String schema, String name) implements Serializable {
   private static final Pattern NAME = Pattern.compile("(?:" + PART + "\\.)?" + PART);
 
   /** Reads {@code table} or {@code schema.table}. A part that holds a dot is double-quoted. */
-  public static Optional<TableName> parse(String text) { return parse(text, "public"); }
+  public static Optional<TableName> parse(String text) {
+    return parse(text, "public");
+  }
 
-public static Optional<TableName> parse(String text, String defaultSchema) {
+  public static Optional<TableName> parse(String text, String defaultSchema) {
     Matcher parts = NAME.matcher(text);
     if (!parts.matches()) {
       return Optional.empty();

@@ -1,8 +1,8 @@
 package dev.baleen.model;
 
-import java.util.function.UnaryOperator;
 import java.io.Serializable;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -71,9 +71,9 @@ public record Target(
     return "(" + String.join(", ", Column.names(keyColumns())) + ")=" + key;
   }
 
-/** With its row keys as the primary key. */
-public Table asTable(UnaryOperator<Column> mapping) {
-  List<String> key = rowKeys().stream().map(i -> columns.get(i).name()).toList();
-  return new Table(columns.stream().map(mapping).toList(), key, List.of(key), List.of(), false);
-}
+  /** With its row keys as the primary key. */
+  public Table asTable(UnaryOperator<Column> mapping) {
+    List<String> key = rowKeys().stream().map(i -> columns.get(i).name()).toList();
+    return new Table(columns.stream().map(mapping).toList(), key, List.of(key), List.of(), false);
+  }
 }

@@ -1,9 +1,5 @@
 package dev.baleen.pipeline;
 
-import java.util.Objects;
-import dev.baleen.model.Moment;
-import java.util.Set;
-import java.util.stream.Stream;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -13,11 +9,13 @@ import dev.baleen.model.Change;
 import dev.baleen.model.Change.Operation;
 import dev.baleen.model.Column.Trait;
 import dev.baleen.model.ColumnType;
+import dev.baleen.model.ColumnType.Kind;
 import dev.baleen.model.ErrorCode;
 import dev.baleen.model.Event;
 import dev.baleen.model.Fit;
 import dev.baleen.model.Key;
 import dev.baleen.model.Keys;
+import dev.baleen.model.Moment;
 import dev.baleen.model.Origin;
 import dev.baleen.model.Position;
 import dev.baleen.model.Reject;
@@ -28,12 +26,13 @@ import dev.baleen.model.Texts;
 import dev.baleen.pipeline.FlowSpec.OnBadEvent;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-
-import dev.baleen.model.ColumnType.Kind;
 
 /** Turns rows of a flow's inputs into changes. A bad event ends here, so it never touches state. */
 public final class Decoder {
@@ -47,16 +46,27 @@ public final class Decoder {
   private final Target target;
   private final Keys keys;
   private final int[] required;
-private final int[] dates;
-private final int[] orderedTimes;
+  private final int[] dates;
+  private final int[] orderedTimes;
   private final List<Doubt> doubts = new ArrayList<>();
 
   public Decoder(Flow flow) {
     this.flow = flow;
     target = flow.target();
     keys = new Keys(target);
-dates = fromMySql(IntStream.range(0, flow.inputs().size()), Set.of(Kind.DATE, Kind.TIMESTAMP, Kind.TIMESTAMPTZ));
-orderedTimes = fromMySql(Stream.concat(flow.sequenceBy().stream(), Stream.of(flow.applyAsDeletes(), flow.applyAsTruncates()).filter(Objects::nonNull).flatMap(Condition::columns)).mapToInt(Integer::intValue), Set.of(Kind.TIME));
+    dates =
+        fromMySql(
+            IntStream.range(0, flow.inputs().size()),
+            Set.of(Kind.DATE, Kind.TIMESTAMP, Kind.TIMESTAMPTZ));
+    orderedTimes =
+        fromMySql(
+            Stream.concat(
+                    flow.sequenceBy().stream(),
+                    Stream.of(flow.applyAsDeletes(), flow.applyAsTruncates())
+                        .filter(Objects::nonNull)
+                        .flatMap(Condition::columns))
+                .mapToInt(Integer::intValue),
+            Set.of(Kind.TIME));
     required =
         IntStream.range(0, target.stored())
             .filter(column -> target.columns().get(column).is(Trait.NOT_NULL))
@@ -77,10 +87,15 @@ orderedTimes = fromMySql(Stream.concat(flow.sequenceBy().stream(), Stream.of(flo
   }
 
   private int[] fromMySql(IntStream inputs, Set<Kind> kinds) {
-  return inputs.filter(input -> flow.inputs().get(input).type().vendor() != null && kinds.contains(flow.inputs().get(input).type().kind())).toArray();
-}
+    return inputs
+        .filter(
+            input ->
+                flow.inputs().get(input).type().vendor() != null
+                    && kinds.contains(flow.inputs().get(input).type().kind()))
+        .toArray();
+  }
 
-public Flow flow() {
+  public Flow flow() {
     return flow;
   }
 
@@ -149,7 +164,9 @@ public Flow flow() {
   private Change change(Operation given, Row row, Sequence order, Origin origin)
       throws BadValueException {
     boolean removal = given == Operation.REMOVE;
-if (!removal) { checkCalendar(row); }
+    if (!removal) {
+      checkCalendar(row);
+    }
     Operation operation =
         removal
             ? given
@@ -177,21 +194,26 @@ if (!removal) { checkCalendar(row); }
   }
 
   private void checkCalendar(Row row) throws BadValueException {
-  for (int input : dates) {
-    String value = row.text(input);
-    if (value != null && !Moment.isRealDate(value)) {
-      throw badValue(flow.inputs().get(input).name(), value, "is no real date (zeroDateTimeBehavior=CONVERT_TO_NULL in the source's url reads such dates as NULL)");
+    for (int input : dates) {
+      String value = row.text(input);
+      if (value != null && !Moment.isRealDate(value)) {
+        throw badValue(
+            flow.inputs().get(input).name(),
+            value,
+            "is no real date (zeroDateTimeBehavior=CONVERT_TO_NULL in the source's url reads such"
+                + " dates as NULL)");
+      }
+    }
+    for (int input : orderedTimes) {
+      String value = row.text(input);
+      if (value != null && !Moment.isTimeOfDay(value)) {
+        throw badValue(
+            flow.inputs().get(input).name(), value, "is no time of day, and so has no order here");
+      }
     }
   }
-  for (int input : orderedTimes) {
-    String value = row.text(input);
-    if (value != null && !Moment.isTimeOfDay(value)) {
-      throw badValue(flow.inputs().get(input).name(), value, "is no time of day, and so has no order here");
-    }
-  }
-}
 
-private static boolean holds(@Nullable Condition condition, Row row) {
+  private static boolean holds(@Nullable Condition condition, Row row) {
     return condition != null && condition.test(row) == Condition.Truth.TRUE;
   }
 
@@ -214,7 +236,8 @@ private static boolean holds(@Nullable Condition condition, Row row) {
         }
       }
     }
-    for (Doubt doubt : doubts) { String value = row.text(doubt.input());
+    for (Doubt doubt : doubts) {
+      String value = row.text(doubt.input());
       if (value != null && (doubt.inDeletes() || !operation.deletes())) {
         try {
           Fit.check(doubt.type(), value);

@@ -1,8 +1,7 @@
 package dev.baleen.pipeline;
 
-import dev.baleen.model.Endpoint;
-import dev.baleen.database.History;
 import dev.baleen.model.Column;
+import dev.baleen.model.Endpoint;
 import dev.baleen.model.TableName;
 import dev.baleen.model.Texts;
 import dev.baleen.pipeline.FlowSpec.OnBadEvent;
@@ -20,10 +19,12 @@ final class FlowReader {
       List.of("track_history_column_list", "track_history_except_column_list", "validity_columns");
 
   private final SourceSectionReader sources;
-  private final @Nullable SourceSpec main; private final String targetSchema;
+  private final @Nullable SourceSpec main;
+  private final String targetSchema;
 
   /** Without a valid source it is unknown which keys a flow may have, so none is rejected. */
-  FlowReader(SourceSectionReader sources, @Nullable SourceSpec main, String targetSchema) { this.targetSchema = targetSchema;
+  FlowReader(SourceSectionReader sources, @Nullable SourceSpec main, String targetSchema) {
+    this.targetSchema = targetSchema;
     this.sources = sources;
     this.main = main;
   }
@@ -48,11 +49,14 @@ final class FlowReader {
   private Optional<FlowSpec> flow(Section flow) {
     Optional<SourceSpec> own = flow.optional("from").flatMap(this::ownSource);
     SourceSpec source = flow.optional("from").isPresent() ? own.orElse(null) : main;
-    Optional<Located<String>> from = flow.required("source").flatMap(Setting::locatedText).map(name -> qualified(name, source));
+    Optional<Located<String>> from =
+        flow.required("source").flatMap(Setting::locatedText).map(name -> qualified(name, source));
     Optional<Located<TableName>> into =
         flow.required("target")
             .flatMap(
-                name -> name.parse("table or schema.table", text -> TableName.parse(text, targetSchema)).map(name::located));
+                name ->
+                    name.parse("table or schema.table", text -> TableName.parse(text, targetSchema))
+                        .map(name::located));
     flow.exclusive("column_list", "except_column_list");
     FlowSpec.History history = history(flow);
     FlowSpec spec =
@@ -86,10 +90,15 @@ final class FlowReader {
   }
 
   private static Located<String> qualified(Located<String> name, @Nullable SourceSpec source) {
-  return Optional.ofNullable(source).flatMap(SourceSpec::database).filter(Endpoint::isMySql).flatMap(database -> TableName.parse(name.value(), database.defaultSchema())).map(table -> new Located<>(table.toString(), name.place())).orElse(name);
-}
+    return Optional.ofNullable(source)
+        .flatMap(SourceSpec::database)
+        .filter(Endpoint::isMySql)
+        .flatMap(database -> TableName.parse(name.value(), database.defaultSchema()))
+        .map(table -> new Located<>(table.toString(), name.place()))
+        .orElse(name);
+  }
 
-private Optional<SourceSpec> ownSource(Setting setting) {
+  private Optional<SourceSpec> ownSource(Setting setting) {
     return setting
         .section()
         .flatMap(sources::source)

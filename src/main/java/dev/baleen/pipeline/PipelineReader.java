@@ -51,7 +51,12 @@ final class PipelineReader {
     Optional<Endpoint> target = targetSection.flatMap(sections::endpoint);
     List<FlowSpec> flows =
         top.required("flows")
-            .map(new FlowReader(sections, source.orElse(null), target.map(Endpoint::defaultSchema).orElse("public"))::read)
+            .map(
+                new FlowReader(
+                        sections,
+                        source.orElse(null),
+                        target.map(Endpoint::defaultSchema).orElse("public"))
+                    ::read)
             .orElse(List.of());
     Optional<Section> checkpoints = top.optional("checkpoints").flatMap(Setting::section);
     Optional<Located<String>> dir =

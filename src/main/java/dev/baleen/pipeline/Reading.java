@@ -25,10 +25,13 @@ public record Reading(
     implements Serializable {
   static final BigDecimal DEFAULT_DELETE_RATIO = new BigDecimal("0.5");
   static final Reading EVENTS = of(Mode.EVENTS, DEFAULT_DELETE_RATIO);
-  /** Texts, and the words of SQL that a column can be called too, match without a group. */
-private static final Pattern WORD = Pattern.compile("'[^']*+'|(?i:\\b(?:at|with|without)\\s+time\\s+zone\\b|(?:::|\\bas\\s)\\s*+\\w++|\\w++\\s++from\\b|\\b(?:date|time|timestamp)\\s*+(?=')|\\binterval\\s++(?:'[^']*+'|\\d++)(?:\\s*+(?:year|month|day|hour|minute|second)\\b)?)|[\"`]((?:[^\"`]|\"\")++)[\"`]|([\\p{L}_][\\p{L}\\d_$]*+)(?!\\s*\\()");
 
-/** The ways to learn of a change. */
+  /** Texts, and the words of SQL that a column can be called too, match without a group. */
+  private static final Pattern WORD =
+      Pattern.compile(
+          "'[^']*+'|(?i:\\b(?:at|with|without)\\s+time\\s+zone\\b|(?:::|\\bas\\s)\\s*+\\w++|\\w++\\s++from\\b|\\b(?:date|time|timestamp)\\s*+(?=')|\\binterval\\s++(?:'[^']*+'|\\d++)(?:\\s*+(?:year|month|day|hour|minute|second)\\b)?)|[\"`]((?:[^\"`]|\"\")++)[\"`]|([\\p{L}_][\\p{L}\\d_$]*+)(?!\\s*\\()");
+
+  /** The ways to learn of a change. */
   public enum Mode {
     EVENTS,
     POLL,

@@ -78,14 +78,21 @@ final class SourceSectionReader {
   }
 
   private SourceSpec vendorsLog(SourceSpec.Type type, Section section) {
-  SourceSpec.Log log = log(type, section);
-  if (!log.endpoint().url().isEmpty() && log.endpoint().isMySql() != (type == SourceSpec.Type.MYSQL)) {
-    section.optional("type").ifPresent(setting -> setting.invalid("does not go with the url. Write " + (log.endpoint().isMySql() ? "mysql." : "postgres.")));
+    SourceSpec.Log log = log(type, section);
+    if (!log.endpoint().url().isEmpty()
+        && log.endpoint().isMySql() != (type == SourceSpec.Type.MYSQL)) {
+      section
+          .optional("type")
+          .ifPresent(
+              setting ->
+                  setting.invalid(
+                      "does not go with the url. Write "
+                          + (log.endpoint().isMySql() ? "mysql." : "postgres.")));
+    }
+    return log;
   }
-  return log;
-}
 
-private SourceSpec.Log log(SourceSpec.Type type, Section section) {
+  private SourceSpec.Log log(SourceSpec.Type type, Section section) {
     return new SourceSpec.Log(
         type,
         endpoint(section).orElse(new Endpoint("", null, null)),
@@ -196,11 +203,12 @@ private SourceSpec.Log log(SourceSpec.Type type, Section section) {
         .text()
         .flatMap(
             url ->
-                Endpoint.isKnown(url)
-                        && !url.replaceFirst("(?s)\\?.*", "").contains("@")
+                Endpoint.isKnown(url) && !url.replaceFirst("(?s)\\?.*", "").contains("@")
                     ? Optional.of(url)
                     : setting.invalid(
-                        "must have the form " + Endpoint.URL_FORMS + ", with user and"
+                        "must have the form "
+                            + Endpoint.URL_FORMS
+                            + ", with user and"
                             + " password as keys of their own."));
   }
 

@@ -11,7 +11,8 @@ public sealed interface SourceSpec {
 
   /** The values of {@code source.type}. */
   enum Type {
-    POSTGRES, MYSQL,
+    POSTGRES,
+    MYSQL,
     FILES,
     KAFKA,
     POLL,

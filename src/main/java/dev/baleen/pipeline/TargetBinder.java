@@ -1,6 +1,5 @@
 package dev.baleen.pipeline;
 
-import java.util.Objects;
 import dev.baleen.model.Column;
 import dev.baleen.model.Column.Trait;
 import dev.baleen.model.ColumnType;
@@ -16,6 +15,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -141,7 +141,8 @@ final class TargetBinder {
   }
 
   private Column match(Column from, int position, Table existing) {
-    Column to = existing.column(from.name()).map(found -> found.holding(from.type().kind())).orElse(null);
+    Column to =
+        existing.column(from.name()).map(found -> found.holding(from.type().kind())).orElse(null);
     String shown = Texts.show(from.name());
     boolean validity = position >= selection.stored().size();
     if (to == null) {
@@ -159,7 +160,8 @@ final class TargetBinder {
         || (validity && !from.type().kind().family().equals(to.type().kind().family()))
         || (validity
             && selection.sequenceBy().isEmpty()
-            && from.type().equals(SNAPSHOT_NUMBER) && !from.type().sql().equals(to.type().sql()))
+            && from.type().equals(SNAPSHOT_NUMBER)
+            && !from.type().sql().equals(to.type().sql()))
         || (validity
             && to.type().kind() == Kind.TIMESTAMPTZ
             && spec.columns().isEmpty()
@@ -203,10 +205,22 @@ final class TargetBinder {
           ErrorCode.INVALID_KEYS,
           "The key column %s has the type %s, whose equal values can be spelled differently. Store it as text, or choose other keys."
               .formatted(shown, to.type()));
-    } else if (to.is(Trait.LOOSE_EQUALITY) && !(logOrder && from.is(Trait.LOOSE_EQUALITY) && (to.type().vendor() == null ? from.type().vendor() == null : Objects.equals(from.collation(), to.collation())))) {
+    } else if (to.is(Trait.LOOSE_EQUALITY)
+        && !(logOrder
+            && from.is(Trait.LOOSE_EQUALITY)
+            && (to.type().vendor() == null
+                ? from.type().vendor() == null
+                : Objects.equals(from.collation(), to.collation())))) {
       report(
           ErrorCode.INVALID_KEYS,
-          "In %s the collation of the key column %s can take different keys for the same. Give it %s.".formatted(name, shown, to.type().vendor() == null ? "a deterministic collation" : "the type varchar with the collation utf8mb4_0900_bin (in MariaDB, utf8mb4_nopad_bin)"));
+          "In %s the collation of the key column %s can take different keys for the same. Give it %s."
+              .formatted(
+                  name,
+                  shown,
+                  to.type().vendor() == null
+                      ? "a deterministic collation"
+                      : "the type varchar with the collation utf8mb4_0900_bin (in MariaDB,"
+                          + " utf8mb4_nopad_bin)"));
     }
   }
 

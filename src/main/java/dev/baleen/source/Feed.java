@@ -1,6 +1,5 @@
 package dev.baleen.source;
 
-import dev.baleen.source.mysql.MySqlFeed;
 import dev.baleen.model.Event;
 import dev.baleen.model.Problems;
 import dev.baleen.model.Table;
@@ -10,6 +9,7 @@ import dev.baleen.pipeline.Plan;
 import dev.baleen.pipeline.SourceSpec;
 import dev.baleen.source.files.FileFeed;
 import dev.baleen.source.kafka.KafkaFeed;
+import dev.baleen.source.mysql.MySqlFeed;
 import dev.baleen.source.postgres.PostgresFeed;
 import dev.baleen.source.tables.TablesFeed;
 import java.nio.file.Path;

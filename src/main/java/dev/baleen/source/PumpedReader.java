@@ -1,14 +1,14 @@
 package dev.baleen.source;
 
-import java.util.NavigableMap;
-import java.util.Map;
-import java.util.TreeMap;
 import static java.util.Objects.requireNonNull;
 
 import dev.baleen.model.BaleenException;
 import dev.baleen.model.Event;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CancellationException;
@@ -45,7 +45,7 @@ final class PumpedReader implements SourceReader<Event, SoleSplit>, Pump.Outlet 
   private @Nullable Supplier<byte[]> state;
   private @Nullable CountDownLatch waiting;
   private final NavigableMap<Long, CountDownLatch> released = new TreeMap<>();
-private boolean open;
+  private boolean open;
   private boolean cut;
 
   PumpedReader(Pump pump) {
@@ -138,17 +138,22 @@ private boolean open;
   @Override
   public List<SoleSplit> snapshotState(long checkpointId) {
     cut = open;
-    if (waiting != null) { released.put(checkpointId, waiting); waiting = null; } return state == null ? List.of() : List.of(new SoleSplit(state.get()));
+    if (waiting != null) {
+      released.put(checkpointId, waiting);
+      waiting = null;
+    }
+    return state == null ? List.of() : List.of(new SoleSplit(state.get()));
   }
 
   /** Not before, as a failure on what follows would take the checkpoint with it. */
-@Override public void notifyCheckpointComplete(long checkpointId) {
-  Map<Long, CountDownLatch> due = released.headMap(checkpointId, true);
-  due.values().forEach(CountDownLatch::countDown);
-  due.clear();
-}
+  @Override
+  public void notifyCheckpointComplete(long checkpointId) {
+    Map<Long, CountDownLatch> due = released.headMap(checkpointId, true);
+    due.values().forEach(CountDownLatch::countDown);
+    due.clear();
+  }
 
-@Override
+  @Override
   public void start() {}
 
   @Override

@@ -138,5 +138,4 @@ public final class SourceTables {
             + flow.target().name()
             + ", or set on_truncate: ignore to keep them.");
   }
-
 }

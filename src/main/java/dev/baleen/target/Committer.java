@@ -220,14 +220,18 @@ public final class Committer {
       due.clear();
     }
     if (!pending.isEmpty()) {
-  heartbeat();
-  // The source may be saying why its transaction does not end.
-  for (Mark.Notice notice : pending.get(pending.size() - 1).mark().notices()) {
-    if (notice instanceof Mark.PassEnd end && end.warning() != null) {
-      database.execute("UPDATE baleen.flows SET source_warning = ? WHERE pipeline = ? AND id = ?", end.warning(), run.pipeline(), end.flow());
+      heartbeat();
+      // The source may be saying why its transaction does not end.
+      for (Mark.Notice notice : pending.get(pending.size() - 1).mark().notices()) {
+        if (notice instanceof Mark.PassEnd end && end.warning() != null) {
+          database.execute(
+              "UPDATE baleen.flows SET source_warning = ? WHERE pipeline = ? AND id = ?",
+              end.warning(),
+              run.pipeline(),
+              end.flow());
+        }
+      }
     }
-  }
-}
   }
 
   /** Another session's edit of a column of its own moves the row, and the merge misses it once. */

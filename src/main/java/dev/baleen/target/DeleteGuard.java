@@ -1,12 +1,12 @@
 package dev.baleen.target;
 
-import dev.baleen.pipeline.Reading;
 import dev.baleen.model.BaleenException;
 import dev.baleen.model.ErrorCode;
 import dev.baleen.model.Removals;
 import dev.baleen.model.Texts;
 import dev.baleen.pipeline.Flow;
 import dev.baleen.pipeline.Plan;
+import dev.baleen.pipeline.Reading;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Map;
@@ -56,7 +56,11 @@ final class DeleteGuard {
         flow.source(),
         "The comparison would delete "
             + how
-            + ". Nothing was deleted. If the extract is empty or cut off, " + (flow.reading().mode() == Reading.Mode.SNAPSHOTS ? "mend or remove its file, the first after the cursor that status shows," : "mend it") + " and run again; if"
+            + ". Nothing was deleted. If the extract is empty or cut off, "
+            + (flow.reading().mode() == Reading.Mode.SNAPSHOTS
+                ? "mend or remove its file, the first after the cursor that status shows,"
+                : "mend it")
+            + " and run again; if"
             + " the rows have really gone, run with --allow-mass-delete.");
   }
 }

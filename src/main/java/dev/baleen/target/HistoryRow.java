@@ -1,12 +1,12 @@
 package dev.baleen.target;
 
-import dev.baleen.pipeline.DeclaredTypes;
 import dev.baleen.database.Catalog;
 import dev.baleen.database.Database;
 import dev.baleen.database.History;
 import dev.baleen.database.HistoryLayout;
 import dev.baleen.model.Table;
 import dev.baleen.model.TableName;
+import dev.baleen.pipeline.DeclaredTypes;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -49,7 +49,13 @@ public record HistoryRow(
     Table now = catalog.describe(table).orElse(Table.feed(List.of()));
     Map<Integer, HistoryLayout.Slot> slots = new LinkedHashMap<>();
     for (Recorded column : columns) {
-      now.column(column.presentName()).map(found -> DeclaredTypes.parse(column.type()).map(then -> found.holding(then.kind())).orElse(found)).ifPresent(
+      now.column(column.presentName())
+          .map(
+              found ->
+                  DeclaredTypes.parse(column.type())
+                      .map(then -> found.holding(then.kind()))
+                      .orElse(found))
+          .ifPresent(
               found ->
                   slots.putIfAbsent(
                       column.slot(), new HistoryLayout.Slot(column.slot(), found, column.since())));

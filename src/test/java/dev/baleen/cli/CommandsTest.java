@@ -138,12 +138,12 @@ class CommandsTest {
             header ->
                 assertThat(header)
                     .isEqualTo(
-                        "version,committed_at,source_time,cursor,read,applied,stale,unchanged,rejected,conflicts,inserted,updated,deleted"),
+                        "version,committed_at,source_time,cursor,read,applied,stale,unchanged,rejected,conflicts,inserted,updated,deleted,pins"),
             row ->
                 assertThat(row)
                     .startsWith("2," + day)
                     .contains("+14:00")
-                    .endsWith(",1,1,0,0,0,0,0,0,1"));
+                    .endsWith(",1,1,0,0,0,0,0,0,1,"));
     assertThat(box.baleen("history", "--format", "json", "--date", "2020-01-01").out()).isEmpty();
 
     box.command("n\n", "drop", box.file().toString()).exits(2, "Nothing was dropped");

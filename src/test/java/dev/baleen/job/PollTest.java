@@ -220,31 +220,39 @@ class PollTest {
     box.baleen("check").exits(2, message);
   }
 
-@Test
-void aTransactionThatIsPreparedLaterStillHoldsTheMark() {
-  box.source.execute(TIMES);
-  try (Db slow = box.source.session()) {
-    LocalJob job = follow("cursor: at, lookback: 0s");
-    slow.execute("BEGIN; SELECT now()");
-    box.source.execute("INSERT INTO t VALUES (1, 'overtakes', now())");
-    assertArrives(job);
-    slow.execute("INSERT INTO t VALUES (2, 'late', now()); PREPARE TRANSACTION 'poll'");
-    box.round(job);
-    box.round(job);
-    slow.execute("COMMIT PREPARED 'poll'");
-    assertArrives(job);
+  @Test
+  void aTransactionThatIsPreparedLaterStillHoldsTheMark() {
+    box.source.execute(TIMES);
+    try (Db slow = box.source.session()) {
+      LocalJob job = follow("cursor: at, lookback: 0s");
+      slow.execute("BEGIN; SELECT now()");
+      box.source.execute("INSERT INTO t VALUES (1, 'overtakes', now())");
+      assertArrives(job);
+      slow.execute("INSERT INTO t VALUES (2, 'late', now()); PREPARE TRANSACTION 'poll'");
+      box.round(job);
+      box.round(job);
+      slow.execute("COMMIT PREPARED 'poll'");
+      assertArrives(job);
+    }
   }
-}
 
-@Test
-void wordsOfSqlAreNotTakenForTheCursorsColumnsAndAnOldCursorDoesNotBackdate() {
-  box.source.execute("CREATE TABLE t (id int, zone text, date text, u timestamptz); INSERT INTO t VALUES (1, 'north', 'a', '2026-01-01Z')");
-  box.fromTables("poll", "source: t, target: t, keys: id, stored_as_scd_type: 2, cursor: \"greatest(u at time zone 'UTC', u::date)\"");
-  box.catchUp().exits(0, "made from [u]");
-  box.source.execute("UPDATE t SET zone = 'south'");
-  box.catchUp();
-  assertThat(box.target.rows("SELECT zone, valid_from > now() - interval '1 hour' FROM t ORDER BY valid_from")).containsExactly("north|f", "south|t");
-  box.source.execute("INSERT INTO t TABLE t");
-  assertThat(box.baleen("verify").exits(3).out()).contains("ambiguous");
-}
+  @Test
+  void wordsOfSqlAreNotTakenForTheCursorsColumnsAndAnOldCursorDoesNotBackdate() {
+    box.source.execute(
+        "CREATE TABLE t (id int, zone text, date text, u timestamptz); INSERT INTO t VALUES (1,"
+            + " 'north', 'a', '2026-01-01Z')");
+    box.fromTables(
+        "poll",
+        "source: t, target: t, keys: id, stored_as_scd_type: 2, cursor: \"greatest(u at time zone"
+            + " 'UTC', u::date)\"");
+    box.catchUp().exits(0, "made from [u]");
+    box.source.execute("UPDATE t SET zone = 'south'");
+    box.catchUp();
+    assertThat(
+            box.target.rows(
+                "SELECT zone, valid_from > now() - interval '1 hour' FROM t ORDER BY valid_from"))
+        .containsExactly("north|f", "south|t");
+    box.source.execute("INSERT INTO t TABLE t");
+    assertThat(box.baleen("verify").exits(3).out()).contains("ambiguous");
+  }
 }

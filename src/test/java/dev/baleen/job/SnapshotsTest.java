@@ -121,15 +121,19 @@ class SnapshotsTest {
     box.baleen("check").exits(2, "cannot be combined with snapshots");
   }
 
-@Test
-void aResyncMendsTheRowsOfTheNewestSnapshotAndACutOffOneIsNamed() {
-  box.declare(() -> "{type: files, format: csv}", "source: in, target: t, keys: id, snapshots: true, stored_as_scd_type: 2, columns: {id: int, v: text}");
-  box.write("in/8.csv", "id,v\n1,a\n2,b\n");
-  box.catchUp();
-  box.target.execute("UPDATE t SET v = 'edited' WHERE id = 1; INSERT INTO t VALUES (3, 'stray', 8, NULL)");
-  LocalJob job = box.start(new RunOptions(false, true, false, null));
-  box.until(job, () -> box.target.contents("t").equals(List.of("(1,a,8,)", "(2,b,8,)")));
-  box.write("in/9.csv", "id,v\n1,a\n2,\"b");
-  box.until(job, () -> box.baleen("status").out().contains("9.csv is cut off"));
-}
+  @Test
+  void aResyncMendsTheRowsOfTheNewestSnapshotAndACutOffOneIsNamed() {
+    box.declare(
+        () -> "{type: files, format: csv}",
+        "source: in, target: t, keys: id, snapshots: true, stored_as_scd_type: 2, columns: {id:"
+            + " int, v: text}");
+    box.write("in/8.csv", "id,v\n1,a\n2,b\n");
+    box.catchUp();
+    box.target.execute(
+        "UPDATE t SET v = 'edited' WHERE id = 1; INSERT INTO t VALUES (3, 'stray', 8, NULL)");
+    LocalJob job = box.start(new RunOptions(false, true, false, null));
+    box.until(job, () -> box.target.contents("t").equals(List.of("(1,a,8,)", "(2,b,8,)")));
+    box.write("in/9.csv", "id,v\n1,a\n2,\"b");
+    box.until(job, () -> box.baleen("status").out().contains("9.csv is cut off"));
+  }
 }

@@ -1,6 +1,9 @@
 package dev.baleen.pairs;
 
 import dev.baleen.testing.Engine;
+
 class MySqlToPostgresTest extends FromMySqlSuite {
-  MySqlToPostgresTest() { super(Engine.POSTGRES); }
+  MySqlToPostgresTest() {
+    super(Engine.POSTGRES);
+  }
 }

@@ -1,6 +1,9 @@
 package dev.baleen.pairs;
 
 import dev.baleen.testing.Engine;
+
 class PostgresToPostgresTest extends PairSuite {
-  PostgresToPostgresTest() { super(Engine.POSTGRES, Engine.POSTGRES); }
+  PostgresToPostgresTest() {
+    super(Engine.POSTGRES, Engine.POSTGRES);
+  }
 }

@@ -15,15 +15,19 @@ public final class Db implements AutoCloseable {
   private final String name;
   private Connection connection;
 
-  private final int port; private final Engine engine;
+  private final int port;
+  private final Engine engine;
 
   Db(String name) {
     this(Server.port(), name);
   }
 
-  public Db(int port, String name) { this(Engine.POSTGRES, port, name); }
+  public Db(int port, String name) {
+    this(Engine.POSTGRES, port, name);
+  }
 
-public Db(Engine engine, int port, String name) { this.engine = engine;
+  public Db(Engine engine, int port, String name) {
+    this.engine = engine;
     this.port = port;
     this.name = name;
   }
@@ -33,7 +37,10 @@ public Db(Engine engine, int port, String name) { this.engine = engine;
   }
 
   public String url() {
-    return (engine == Engine.MYSQL ? "jdbc:mysql://127.0.0.1:" : "jdbc:postgresql://localhost:") + port + "/" + name;
+    return (engine == Engine.MYSQL ? "jdbc:mysql://127.0.0.1:" : "jdbc:postgresql://localhost:")
+        + port
+        + "/"
+        + name;
   }
 
   /** Another session of the same database. */
@@ -43,9 +50,14 @@ public Db(Engine engine, int port, String name) { this.engine = engine;
 
   public Connection connection() throws SQLException {
     if (engine == Engine.MYSQL && (connection == null || connection.isClosed())) {
-  connection = DriverManager.getConnection(url() + "?allowMultiQueries=true&sslMode=DISABLED&tinyInt1isBit=false&yearIsDateType=false", "root", "");
-  execute("SET time_zone = '+00:00'");
-} else if (connection == null || connection.isClosed()) {
+      connection =
+          DriverManager.getConnection(
+              url()
+                  + "?allowMultiQueries=true&sslMode=DISABLED&tinyInt1isBit=false&yearIsDateType=false",
+              "root",
+              "");
+      execute("SET time_zone = '+00:00'");
+    } else if (connection == null || connection.isClosed()) {
       connection = DriverManager.getConnection(url() + "?binaryTransfer=false", "postgres", "");
       execute(
           "SET TimeZone = 'UTC'; SET IntervalStyle = postgres; SET bytea_output = hex; SET"
@@ -58,7 +70,9 @@ public Db(Engine engine, int port, String name) { this.engine = engine;
     try (Statement statement = connection().createStatement()) {
       statement.setEscapeProcessing(false);
       // MySQL reports the failure of a later statement only with its result.
-for (boolean more = statement.execute(sql); more || statement.getUpdateCount() >= 0; ) { more = statement.getMoreResults(); }
+      for (boolean more = statement.execute(sql); more || statement.getUpdateCount() >= 0; ) {
+        more = statement.getMoreResults();
+      }
     } catch (SQLException e) {
       throw new IllegalStateException(sql, e);
     }
@@ -101,10 +115,12 @@ for (boolean more = statement.execute(sql); more || statement.getUpdateCount() >
 
   /** Ends the product's sessions of this purpose in this database. */
   public void cut(String purpose) {
-if (engine == Engine.MYSQL) {
-  rows("SELECT id FROM information_schema.processlist WHERE db = DATABASE() AND host LIKE '%%:%%' AND id IN (SELECT processlist_id FROM performance_schema.session_connect_attrs WHERE attr_value LIKE 'baleen %s')".formatted(purpose)).forEach(this::kill);
-  return;
-}
+    if (engine == Engine.MYSQL) {
+      rows("SELECT id FROM information_schema.processlist WHERE db = DATABASE() AND host LIKE '%%:%%' AND id IN (SELECT processlist_id FROM performance_schema.session_connect_attrs WHERE attr_value LIKE 'baleen %s')"
+              .formatted(purpose))
+          .forEach(this::kill);
+      return;
+    }
     execute(
         "SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE datname ="
             + " current_database() AND application_name LIKE 'baleen "
@@ -123,23 +139,29 @@ if (engine == Engine.MYSQL) {
     }
   }
 
-public Engine engine() { return engine; }
+  public Engine engine() {
+    return engine;
+  }
 
-private void kill(String session) {
-  try {
-    execute("KILL " + session);
-  } catch (IllegalStateException e) {
-    if (!String.valueOf(e.getCause()).contains("Unknown thread")) { throw e; }
+  private void kill(String session) {
+    try {
+      execute("KILL " + session);
+    } catch (IllegalStateException e) {
+      if (!String.valueOf(e.getCause()).contains("Unknown thread")) {
+        throw e;
+      }
+    }
   }
-}
 
-void drop() {
-  if (engine == Engine.MYSQL) {
-    cut("%");
+  void drop() {
+    if (engine == Engine.MYSQL) {
+      cut("%");
+    }
+    close();
+    if (engine == Engine.POSTGRES) {
+      try (Db admin = Server.admin()) {
+        admin.execute("DROP DATABASE IF EXISTS " + name + " WITH (FORCE)");
+      }
+    }
   }
-  close();
-  if (engine == Engine.POSTGRES) {
-    try (Db admin = Server.admin()) { admin.execute("DROP DATABASE IF EXISTS " + name + " WITH (FORCE)"); }
-  }
-}
 }

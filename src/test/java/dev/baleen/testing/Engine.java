@@ -2,11 +2,18 @@ package dev.baleen.testing;
 
 /** The kinds of server that the tests run. */
 public enum Engine {
-  POSTGRES, MYSQL;
+  POSTGRES,
+  MYSQL;
 
-  Db newDatabase() { return this == MYSQL ? MySqlServer.shared().newDatabase() : Server.newDatabase(); }
+  Db newDatabase() {
+    return this == MYSQL ? MySqlServer.shared().newDatabase() : Server.newDatabase();
+  }
 
-  String user() { return this == MYSQL ? "root" : "postgres"; }
+  String user() {
+    return this == MYSQL ? "root" : "postgres";
+  }
 
-  String logType() { return this == MYSQL ? "mysql" : "postgres"; }
+  String logType() {
+    return this == MYSQL ? "mysql" : "postgres";
+  }
 }

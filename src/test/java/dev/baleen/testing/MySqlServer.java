@@ -1,15 +1,16 @@
 package dev.baleen.testing;
 
-import java.io.IOException;
-import java.nio.file.Files;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.nio.file.Path;
-import org.apache.flink.util.FileUtils;
-import java.util.stream.Stream;
-import java.time.Duration;
-import java.util.List;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
+import org.apache.flink.util.FileUtils;
 import org.junit.jupiter.api.Assumptions;
 
 /** A real MySQL or MariaDB on loopback, from the program that {@code BALEEN_MYSQLD} names. */
@@ -33,22 +34,69 @@ public final class MySqlServer implements AutoCloseable {
     try {
       folder = Files.createTempDirectory("baleen-mysql");
       port = Cluster.freePort();
-      List<String> common = List.of("--no-defaults", "--user=" + System.getProperty("user.name"), "--datadir=" + folder.resolve("data"), "--innodb-flush-method=" + (isMariaDb() ? "O_DIRECT_NO_FSYNC" : "nosync"));
-      assertThat(start(isMariaDb() ? List.of("mariadb-install-db") : List.of(PROGRAM), common, List.of(isMariaDb() ? "--auth-root-authentication-method=normal" : "--initialize-insecure")).waitFor()).as("see %s", folder).isZero();
-      process = start(List.of(PROGRAM), common, Stream.concat(Stream.of("--port=" + port, "--bind-address=127.0.0.1", "--loose-mysqlx=OFF", "--socket=" + folder.resolve("socket"), "--log-bin=binlog", "--binlog-format=ROW", "--server-id=" + COUNT.incrementAndGet(), "--sync-binlog=0", "--default-time-zone=+05:30", "--max-connections=400", "--character-set-server=utf8mb4", "--performance-schema=ON", "--innodb-doublewrite=0"), Stream.of(options)).toList());
+      List<String> common =
+          List.of(
+              "--no-defaults",
+              "--user=" + System.getProperty("user.name"),
+              "--datadir=" + folder.resolve("data"),
+              "--innodb-flush-method=" + (isMariaDb() ? "O_DIRECT_NO_FSYNC" : "nosync"));
+      assertThat(
+              start(
+                      isMariaDb() ? List.of("mariadb-install-db") : List.of(PROGRAM),
+                      common,
+                      List.of(
+                          isMariaDb()
+                              ? "--auth-root-authentication-method=normal"
+                              : "--initialize-insecure"))
+                  .waitFor())
+          .as("see %s", folder)
+          .isZero();
+      process =
+          start(
+              List.of(PROGRAM),
+              common,
+              Stream.concat(
+                      Stream.of(
+                          "--port=" + port,
+                          "--bind-address=127.0.0.1",
+                          "--loose-mysqlx=OFF",
+                          "--socket=" + folder.resolve("socket"),
+                          "--log-bin=binlog",
+                          "--binlog-format=ROW",
+                          "--server-id=" + COUNT.incrementAndGet(),
+                          "--sync-binlog=0",
+                          "--default-time-zone=+05:30",
+                          "--max-connections=400",
+                          "--character-set-server=utf8mb4",
+                          "--performance-schema=ON",
+                          "--innodb-doublewrite=0"),
+                      Stream.of(options))
+                  .toList());
     } catch (IOException | InterruptedException e) {
       throw new IllegalStateException(e);
     }
     Runtime.getRuntime().addShutdownHook(new Thread(this::close));
-    await().atMost(Duration.ofMinutes(1)).ignoreExceptions().until(() -> {
-      try (Db admin = database("mysql")) { return admin.number("SELECT 1") == 1; }
-    });
+    await()
+        .atMost(Duration.ofMinutes(1))
+        .ignoreExceptions()
+        .until(
+            () -> {
+              try (Db admin = database("mysql")) {
+                return admin.number("SELECT 1") == 1;
+              }
+            });
   }
 
-  public static boolean isMariaDb() { return PROGRAM != null && PROGRAM.contains("mariadb"); }
+  public static boolean isMariaDb() {
+    return PROGRAM != null && PROGRAM.contains("mariadb");
+  }
 
-  private Process start(List<String> program, List<String> common, List<String> more) throws IOException {
-    return new ProcessBuilder(Stream.of(program, common, more).flatMap(List::stream).toList()).redirectErrorStream(true).redirectOutput(folder.resolve("log").toFile()).start();
+  private Process start(List<String> program, List<String> common, List<String> more)
+      throws IOException {
+    return new ProcessBuilder(Stream.of(program, common, more).flatMap(List::stream).toList())
+        .redirectErrorStream(true)
+        .redirectOutput(folder.resolve("log").toFile())
+        .start();
   }
 
   public static synchronized MySqlServer shared() {
@@ -58,11 +106,15 @@ public final class MySqlServer implements AutoCloseable {
     return shared;
   }
 
-  public Db database(String name) { return new Db(Engine.MYSQL, port, name); }
+  public Db database(String name) {
+    return new Db(Engine.MYSQL, port, name);
+  }
 
   public Db newDatabase() {
     String name = "db" + COUNT.incrementAndGet();
-    try (Db admin = database("mysql")) { admin.execute("CREATE DATABASE " + name); }
+    try (Db admin = database("mysql")) {
+      admin.execute("CREATE DATABASE " + name);
+    }
     return database(name);
   }
 

@@ -1,7 +1,5 @@
 package dev.baleen.testing;
 
-import dev.baleen.source.Feeds;
-import dev.baleen.job.CatchUp;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -10,10 +8,12 @@ import static org.awaitility.Awaitility.await;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.baleen.cli.Main;
 import dev.baleen.cli.Terminal;
+import dev.baleen.job.CatchUp;
 import dev.baleen.job.LocalJob;
 import dev.baleen.job.RunOptions;
 import dev.baleen.model.BaleenException;
 import dev.baleen.pipeline.Pipeline;
+import dev.baleen.source.Feeds;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -52,25 +52,36 @@ public final class Sandbox implements BeforeEachCallback, AfterEachCallback {
   public String every = "100ms";
   public int parallelism = 1;
   public int chunkRows = 100_000;
-  public String extra = ""; public String sourceParameters = ""; public String sourceUser; public String targetUser;
+  public String extra = "";
+  public String sourceParameters = "";
+  public String sourceUser;
+  public String targetUser;
   public final Map<String, String> environment = new HashMap<>();
 
   private final List<LocalJob> jobs = new ArrayList<>();
   private Supplier<String> sourceSection;
   private String flows;
-private final Engine from;
-private final Engine into;
+  private final Engine from;
+  private final Engine into;
 
-public Sandbox() { this(Engine.POSTGRES, Engine.POSTGRES); }
+  public Sandbox() {
+    this(Engine.POSTGRES, Engine.POSTGRES);
+  }
 
-public Sandbox(Engine from, Engine into) { this.from = from; this.into = into; sourceUser = from.user(); targetUser = into.user(); }
+  public Sandbox(Engine from, Engine into) {
+    this.from = from;
+    this.into = into;
+    sourceUser = from.user();
+    targetUser = into.user();
+  }
 
   @Override
   public void beforeEach(ExtensionContext context) throws IOException {
-    source = from.newDatabase(); target = into.newDatabase();
-if (into == Engine.MYSQL) {
-  name = target.name(); // All databases of a server share its books.
-}
+    source = from.newDatabase();
+    target = into.newDatabase();
+    if (into == Engine.MYSQL) {
+      name = target.name(); // All databases of a server share its books.
+    }
     folder = Files.createTempDirectory("baleen test");
   }
 
@@ -78,16 +89,21 @@ if (into == Engine.MYSQL) {
   public void afterEach(ExtensionContext context) throws IOException {
     jobs.forEach(LocalJob::close);
     if (folder == null) {
-return; // The test was skipped.
-}
-source.cut("%"); source.drop(); target.drop();
-FileUtils.deleteDirectory(folder.toFile());
+      return; // The test was skipped.
+    }
+    source.cut("%");
+    source.drop();
+    target.drop();
+    FileUtils.deleteDirectory(folder.toFile());
   }
 
   /** Declares flows from the source database's log. Each is the inside of a YAML mapping. */
   public void fromLog(String... declared) {
     declare(
-        () -> "{type: %s, url: '%s', user: %s, chunk_rows: %s}".formatted(from.logType(), source.url() + sourceParameters, sourceUser, chunkRows), declared);
+        () ->
+            "{type: %s, url: '%s', user: %s, chunk_rows: %s}"
+                .formatted(from.logType(), source.url() + sourceParameters, sourceUser, chunkRows),
+        declared);
   }
 
   public void mirror(String... tables) {
@@ -101,7 +117,8 @@ FileUtils.deleteDirectory(folder.toFile());
   public void fromTables(String type, String... declared) {
     declare(
         () ->
-            "{type: %s, url: '%s', user: %s, chunk_rows: %s, every: %s}".formatted(type, source.url(), sourceUser, chunkRows, every),
+            "{type: %s, url: '%s', user: %s, chunk_rows: %s, every: %s}"
+                .formatted(type, source.url(), sourceUser, chunkRows, every),
         declared);
   }
 
@@ -129,7 +146,14 @@ FileUtils.deleteDirectory(folder.toFile());
         %s
         """
             .formatted(
-                name, sourceSection.get(), target.url(), targetUser, flows, interval, parallelism, extra));
+                name,
+                sourceSection.get(),
+                target.url(),
+                targetUser,
+                flows,
+                interval,
+                parallelism,
+                extra));
   }
 
   public Path write(String path, String text) {
@@ -223,13 +247,17 @@ FileUtils.deleteDirectory(folder.toFile());
 
   /** Waits until the target holds all that the source has committed. */
   public void drain(LocalJob job) {
-if (from == Engine.MYSQL || into == Engine.MYSQL) {
-  Pipeline pipeline = Pipeline.read(file(), environment);
-  until(job, () -> {
-    try (Feeds feeds = new Feeds(pipeline)) { return CatchUp.waitFor(pipeline, feeds); }
-  });
-  return;
-}
+    if (into == Engine.MYSQL || !sourceSection.get().startsWith("{type: postgres")) {
+      Pipeline pipeline = Pipeline.read(file(), environment);
+      until(
+          job,
+          () -> {
+            try (Feeds feeds = new Feeds(pipeline)) {
+              return CatchUp.waitFor(pipeline, feeds);
+            }
+          });
+      return;
+    }
     String end = source.text("SELECT pg_current_wal_insert_lsn() FROM pg_current_xact_id()");
     until(
         job,

@@ -21,7 +21,7 @@ public final class Server {
           .setServerConfig("listen_addresses", "localhost")
           .setServerConfig("max_replication_slots", "40")
           .setServerConfig("max_prepared_transactions", "4")
-.setServerConfig("timezone", "Asia/Kolkata")
+          .setServerConfig("timezone", "Asia/Kolkata")
           .setServerConfig("intervalstyle", "sql_standard")
           .setServerConfig("bytea_output", "escape")
           .setServerConfig("extra_float_digits", "0")

@@ -36,7 +36,16 @@ public final class Writers implements AutoCloseable {
         } catch (IllegalStateException e) {
           // Random writers may deadlock, or pick the same new key.
           if (!(e.getCause() instanceof SQLException cause
-              && cause.getSQLState().matches("40P01|23505|40001|23000"))) { throw e; } if (database.engine() == Engine.MYSQL) { session.execute("ROLLBACK"); } } } } }
+              && cause.getSQLState().matches("40P01|23505|40001|23000"))) {
+            throw e;
+          }
+          if (database.engine() == Engine.MYSQL) {
+            session.execute("ROLLBACK");
+          }
+        }
+      }
+    }
+  }
 
   public long transactions() {
     return done.get();

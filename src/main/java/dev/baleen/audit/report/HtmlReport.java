@@ -206,13 +206,14 @@ public final class HtmlReport implements CloseReport.Format {
     }
 
     private void figures(Movements movements) {
-      page.add("%s<td class='number'>%s</td>", movement(movements.difference()), report.figure(movements.opening()));
+      page.add(
+          "%s<td class='number'>%s</td>",
+          movement(movements.difference()), report.figure(movements.opening()));
       movements
           .figures(0)
           .subList(1, CloseReport.LABELS.size() - 1)
           .forEach(amount -> page.add("%s", movement(amount)));
-      page.add(
-          "<td class='number'>%s</td></tr>", report.figure(movements.closing()));
+      page.add("<td class='number'>%s</td></tr>", report.figure(movements.closing()));
     }
 
     void rows(List<Step> changes) {

@@ -1,14 +1,16 @@
 package dev.baleen.database.mysql;
 
-import java.nio.ByteBuffer;
-import java.math.MathContext;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.util.stream.IntStream;
+
 import java.math.BigDecimal;
-import java.util.List;
+import java.math.MathContext;
 import java.math.RoundingMode;
-import java.util.HexFormat;
+import java.nio.ByteBuffer;
 import java.util.Base64;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.stream.IntStream;
+
 /** Prints MySQL's binary JSON just as the server does. */
 final class BinaryJson {
   private static final int LARGE_ARRAY = 3;
@@ -60,7 +62,10 @@ final class BinaryJson {
     return (int) TableMap.little(in.position(at), bytes);
   }
 
-  /** A count and a size, then an entry for each key, then one for each value. Small values lie in their entries. */
+  /**
+   * A count and a size, then an entry for each key, then one for each value. Small values lie in
+   * their entries.
+   */
   private void container(boolean object, int word, int start) {
     int count = number(start, word);
     int keys = start + 2 * word;
@@ -76,7 +81,11 @@ final class BinaryJson {
       }
       int entry = values + i * (word + 1);
       int type = in.get(entry);
-      value(type, type >= LITERAL && type <= (word == 2 ? UINT16 : UINT32) ? entry + 1 : start + number(entry + 1, word));
+      value(
+          type,
+          type >= LITERAL && type <= (word == 2 ? UINT16 : UINT32)
+              ? entry + 1
+              : start + number(entry + 1, word));
     }
     out.append(object ? '}' : ']');
   }
@@ -100,16 +109,19 @@ final class BinaryJson {
 
   private void quote(byte[] text) {
     out.append('"');
-    new String(text, UTF_8).chars().forEach(character -> {
-      int named = "\"\\\b\f\n\r\t".indexOf(character);
-      if (named >= 0) {
-        out.append('\\').append("\"\\bfnrt".charAt(named));
-      } else if (character < ' ') {
-        out.append("\\u").append(HexFormat.of().toHexDigits((short) character));
-      } else {
-        out.append((char) character);
-      }
-    });
+    new String(text, UTF_8)
+        .chars()
+        .forEach(
+            character -> {
+              int named = "\"\\\b\f\n\r\t".indexOf(character);
+              if (named >= 0) {
+                out.append('\\').append("\"\\bfnrt".charAt(named));
+              } else if (character < ' ') {
+                out.append("\\u").append(HexFormat.of().toHexDigits((short) character));
+              } else {
+                out.append((char) character);
+              }
+            });
     out.append('"');
   }
 
@@ -120,10 +132,17 @@ final class BinaryJson {
         int precision = in.get();
         out.append(BinlogValues.decimal(in, precision, in.get()));
       }
-      case TableMap.DATE -> out.append('"').append(BinlogValues.packedDateTime(in.getLong()), 0, 10).append('"');
+      case TableMap.DATE ->
+          out.append('"').append(BinlogValues.packedDateTime(in.getLong()), 0, 10).append('"');
       case 7, 12 -> out.append('"').append(BinlogValues.packedDateTime(in.getLong())).append('"');
       case 11 -> out.append('"').append(BinlogValues.packedTime(in.getLong())).append('"');
-      default -> out.append("\"base64:type").append(type).append(':').append(Base64.getMimeEncoder(76, new byte[] {'\\', 'n'}).encodeToString(bytes(length))).append('"');
+      default ->
+          out.append("\"base64:type")
+              .append(type)
+              .append(':')
+              .append(
+                  Base64.getMimeEncoder(76, new byte[] {'\\', 'n'}).encodeToString(bytes(length)))
+              .append('"');
     }
   }
 
@@ -133,7 +152,13 @@ final class BinaryJson {
       return Double.toString(value);
     }
     BigDecimal exact = new BigDecimal(value);
-    BigDecimal shortest = IntStream.rangeClosed(1, 17).mapToObj(digits -> exact.round(new MathContext(digits, RoundingMode.HALF_EVEN))).filter(number -> Double.parseDouble(number.toString()) == value).findFirst().orElseThrow().stripTrailingZeros();
+    BigDecimal shortest =
+        IntStream.rangeClosed(1, 17)
+            .mapToObj(digits -> exact.round(new MathContext(digits, RoundingMode.HALF_EVEN)))
+            .filter(number -> Double.parseDouble(number.toString()) == value)
+            .findFirst()
+            .orElseThrow()
+            .stripTrailingZeros();
     int point = shortest.precision() - shortest.scale();
     if (point > -PLAIN_DIGITS && (point <= PLAIN_DIGITS || shortest.scale() > 0)) {
       return shortest.toPlainString() + (shortest.scale() > 0 ? "" : ".0");

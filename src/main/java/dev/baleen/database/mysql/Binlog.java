@@ -1,14 +1,15 @@
 package dev.baleen.database.mysql;
 
-import java.util.Set;
 import dev.baleen.database.Database;
-import java.util.Optional;
+import dev.baleen.model.BaleenException;
+import dev.baleen.model.ErrorCode;
+import dev.baleen.model.TableName;
 import java.time.Duration;
 import java.util.HashSet;
-import dev.baleen.model.BaleenException;
 import java.util.List;
-import dev.baleen.model.TableName;
-import dev.baleen.model.ErrorCode;
+import java.util.Optional;
+import java.util.Set;
+
 /** What a server says about its binlog. */
 public final class Binlog {
   private static final Duration COMMIT_WAIT = Duration.ofMinutes(1);
@@ -29,7 +30,10 @@ public final class Binlog {
       return fileNumber() << Integer.SIZE | Math.min(offset, 0xFFFFFFFFL);
     }
 
-    @Override public String toString() { return file + ":" + offset; }
+    @Override
+    public String toString() {
+      return file + ":" + offset;
+    }
   }
 
   private final Database database;
@@ -38,18 +42,32 @@ public final class Binlog {
     this.database = database;
   }
 
-  public boolean isMariaDb() { return MySql.of(database).isMariaDb(); }
+  public boolean isMariaDb() {
+    return MySql.of(database).isMariaDb();
+  }
 
   /** Nothing if the server lacks it. */
   String variable(String name) {
-    return database.first("SHOW GLOBAL VARIABLES WHERE variable_name = ?", row -> row.getString(2), name).orElse("");
+    return database
+        .first("SHOW GLOBAL VARIABLES WHERE variable_name = ?", row -> row.getString(2), name)
+        .orElse("");
   }
 
-  public boolean ignoresCaseOfTables() { return !variable("lower_case_table_names").equals("0"); }
+  public boolean ignoresCaseOfTables() {
+    return !variable("lower_case_table_names").equals("0");
+  }
 
   <T> T status(Database.RowReader<T> reader) {
     boolean renamed = !isMariaDb() && !variable("version").matches("8\\.[01]\\..*");
-    return database.first(renamed ? "SHOW BINARY LOG STATUS" : "SHOW MASTER STATUS", reader).orElseThrow(() -> new BaleenException(ErrorCode.SOURCE_GAP, database.place(), "The binlog has been turned off, so changes may be missing. Turn it on, and run with --resync."));
+    return database
+        .first(renamed ? "SHOW BINARY LOG STATUS" : "SHOW MASTER STATUS", reader)
+        .orElseThrow(
+            () ->
+                new BaleenException(
+                    ErrorCode.SOURCE_GAP,
+                    database.place(),
+                    "The binlog has been turned off, so changes may be missing. Turn it on, and run"
+                        + " with --resync."));
   }
 
   public Place end() {
@@ -61,13 +79,23 @@ public final class Binlog {
     return database.query("SHOW BINARY LOGS", row -> new Place(row.getString(1), row.getLong(2)));
   }
 
-  /** A commit is in the log before it is visible, for as long as it waits for a disk or a replica. */
+  /**
+   * A commit is in the log before it is visible, for as long as it waits for a disk or a replica.
+   */
   public void awaitCommits() {
-    String committing = "SELECT id FROM information_schema.processlist WHERE id <> CONNECTION_ID() AND state REGEXP 'handler commit|semi-sync ACK|^Commit$'";
+    String committing =
+        "SELECT id FROM information_schema.processlist WHERE id <> CONNECTION_ID() AND state REGEXP"
+            + " 'handler commit|semi-sync ACK|^Commit$'";
     Set<String> waiting = new HashSet<>(database.texts(committing));
-    for (long deadline = System.nanoTime() + COMMIT_WAIT.toNanos(); !waiting.isEmpty(); waiting.retainAll(database.texts(committing))) {
+    for (long deadline = System.nanoTime() + COMMIT_WAIT.toNanos();
+        !waiting.isEmpty();
+        waiting.retainAll(database.texts(committing))) {
       if (System.nanoTime() - deadline > 0) {
-        throw new BaleenException(ErrorCode.SOURCE_NOT_READY, database.place(), "A commit has been waiting for over a minute, perhaps for a replica. Run again when it has ended.");
+        throw new BaleenException(
+            ErrorCode.SOURCE_NOT_READY,
+            database.place(),
+            "A commit has been waiting for over a minute, perhaps for a replica. Run again when it"
+                + " has ended.");
       }
       database.execute("DO SLEEP(0.003)");
     }
@@ -75,7 +103,9 @@ public final class Binlog {
 
   /** The transactions that the server has committed, if it names them all. */
   public Optional<String> gtids() {
-    return !isMariaDb() && variable("gtid_mode").equals("ON") ? Optional.of(database.text("SELECT @@global.gtid_executed")) : Optional.empty();
+    return !isMariaDb() && variable("gtid_mode").equals("ON")
+        ? Optional.of(database.text("SELECT @@global.gtid_executed"))
+        : Optional.empty();
   }
 
   public boolean isSubset(String gtids, String of) {
@@ -85,8 +115,16 @@ public final class Binlog {
   /** The start of the newest file that no transaction outside this set precedes. */
   public Optional<Place> startAfter(String gtids) {
     List<Place> files = files();
-    for (int i = files.size() - 1; i >= 0 && isSubset(database.text("SELECT @@global.gtid_purged"), gtids); i--) {
-      List<String> before = database.query("SHOW BINLOG EVENTS IN " + Sql.literal(files.get(i).file()) + " LIMIT 2", row -> row.getString("Event_type").equals("Previous_gtids") ? row.getString("Info") : "");
+    for (int i = files.size() - 1;
+        i >= 0 && isSubset(database.text("SELECT @@global.gtid_purged"), gtids);
+        i--) {
+      List<String> before =
+          database.query(
+              "SHOW BINLOG EVENTS IN " + Sql.literal(files.get(i).file()) + " LIMIT 2",
+              row ->
+                  row.getString("Event_type").equals("Previous_gtids")
+                      ? row.getString("Info")
+                      : "");
       if (isSubset(String.join("", before), gtids)) {
         return Optional.of(new Place(files.get(i).file(), BinlogStream.FIRST_OFFSET));
       }
@@ -96,6 +134,14 @@ public final class Binlog {
 
   /** Why the log would not show every change of the table, if it would not. */
   public Optional<String> cascade(TableName table) {
-    return Cascades.into(database, table).stream().findFirst().map(key -> "The foreign key " + key + " changes rows of " + table + " by a cascade, which the binlog does not show");
+    return Cascades.into(database, table).stream()
+        .findFirst()
+        .map(
+            key ->
+                "The foreign key "
+                    + key
+                    + " changes rows of "
+                    + table
+                    + " by a cascade, which the binlog does not show");
   }
 }

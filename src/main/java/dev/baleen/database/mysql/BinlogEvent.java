@@ -1,13 +1,15 @@
 package dev.baleen.database.mysql;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import java.time.Instant;
-import java.util.Optional;
 import java.time.temporal.ChronoUnit;
-import java.util.UUID;
 import java.util.Arrays;
+import java.util.Optional;
+import java.util.UUID;
+
 /** One event of a binlog, in the packet that brought it. */
 public final class BinlogEvent {
   public static final int QUERY = 2;
@@ -29,7 +31,11 @@ public final class BinlogEvent {
   private static final int BODY = 20;
 
   /** What an event of rows does. */
-  public enum Action { INSERT, UPDATE, DELETE }
+  public enum Action {
+    INSERT,
+    UPDATE,
+    DELETE
+  }
 
   /** A statement, and the database that its bare names are in. */
   public record Query(String schema, String sql) {}
@@ -43,21 +49,32 @@ public final class BinlogEvent {
     this.length = length;
   }
 
-  public byte[] bytes() { return Arrays.copyOf(packet, length); }
-
-  private long header(int at) {
-    return Integer.toUnsignedLong(ByteBuffer.wrap(packet).order(ByteOrder.LITTLE_ENDIAN).getInt(at));
+  public byte[] bytes() {
+    return Arrays.copyOf(packet, length);
   }
 
-  public int type() { return packet[5] & 0xFF; }
+  private long header(int at) {
+    return Integer.toUnsignedLong(
+        ByteBuffer.wrap(packet).order(ByteOrder.LITTLE_ENDIAN).getInt(at));
+  }
 
-  public Instant time() { return Instant.ofEpochSecond(header(1)); }
+  public int type() {
+    return packet[5] & 0xFF;
+  }
+
+  public Instant time() {
+    return Instant.ofEpochSecond(header(1));
+  }
 
   /** In the file. */
-  public long size() { return header(10); }
+  public long size() {
+    return header(10);
+  }
 
   /** The low 32 bits of its end in the file, or 0 if the server has made it up. */
-  public long end() { return header(14); }
+  public long end() {
+    return header(14);
+  }
 
   public ByteBuffer body() {
     return ByteBuffer.wrap(packet, 0, length).position(BODY).order(ByteOrder.LITTLE_ENDIAN);
@@ -65,7 +82,9 @@ public final class BinlogEvent {
 
   public Optional<Action> action() {
     int type = type();
-    return type >= 23 && type <= 25 ? Optional.of(Action.values()[type - 23]) : type >= 30 && type <= 32 ? Optional.of(Action.values()[type - 30]) : Optional.empty();
+    return type >= 23 && type <= 25
+        ? Optional.of(Action.values()[type - 23])
+        : type >= 30 && type <= 32 ? Optional.of(Action.values()[type - 30]) : Optional.empty();
   }
 
   /** MariaDB compresses events one by one. */
@@ -80,14 +99,18 @@ public final class BinlogEvent {
 
   /** Where a rotation leads. */
   public Binlog.Place next() {
-    return new Binlog.Place(new String(packet, BODY + 8, length - BODY - 8, UTF_8), body().getLong());
+    return new Binlog.Place(
+        new String(packet, BODY + 8, length - BODY - 8, UTF_8), body().getLong());
   }
 
   public Query query() {
     int schemaLength = packet[BODY + 8] & 0xFF;
-    int schema = BODY + (type() == QUERY ? 13 : 26) + Short.toUnsignedInt(body().getShort(BODY + 11));
+    int schema =
+        BODY + (type() == QUERY ? 13 : 26) + Short.toUnsignedInt(body().getShort(BODY + 11));
     int sql = schema + schemaLength + 1;
-    return new Query(new String(packet, schema, schemaLength, UTF_8), new String(packet, sql, length - sql, UTF_8));
+    return new Query(
+        new String(packet, schema, schemaLength, UTF_8),
+        new String(packet, sql, length - sql, UTF_8));
   }
 
   public UUID gtidServer() {
@@ -95,12 +118,16 @@ public final class BinlogEvent {
     return new UUID(in.getLong(), in.getLong());
   }
 
-  public long gtidNumber() { return body().getLong(BODY + 17); }
+  public long gtidNumber() {
+    return body().getLong(BODY + 17);
+  }
 
   /** Of the event that begins a transaction. MySQL has it to the microsecond. */
   public Instant commitTime() {
     boolean exact = (type() == GTID || type() == ANONYMOUS_GTID) && length >= BODY + 50;
-    return exact ? Instant.EPOCH.plus(body().getLong(BODY + 42) & 0x7FFFFFFFFFFFFFL, ChronoUnit.MICROS) : time();
+    return exact
+        ? Instant.EPOCH.plus(body().getLong(BODY + 42) & 0x7FFFFFFFFFFFFFL, ChronoUnit.MICROS)
+        : time();
   }
 
   /** MariaDB logs no BEGIN, and says this instead. */
@@ -109,5 +136,7 @@ public final class BinlogEvent {
   }
 
   /** Whether an XA transaction commits without having been prepared. */
-  public boolean isOnePhase() { return packet[BODY] != 0; }
+  public boolean isOnePhase() {
+    return packet[BODY] != 0;
+  }
 }

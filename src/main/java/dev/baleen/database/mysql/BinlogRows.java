@@ -1,7 +1,8 @@
 package dev.baleen.database.mysql;
 
-import java.util.BitSet;
 import java.nio.ByteBuffer;
+import java.util.BitSet;
+
 /** Walks the row images of one event. An update has two for each row: before, and after. */
 public final class BinlogRows {
   /** Where each value of one image lies. */
@@ -47,18 +48,26 @@ public final class BinlogRows {
     return before.get(column) && after.get(column);
   }
 
-  public int remaining() { return in.remaining(); }
+  public int remaining() {
+    return in.remaining();
+  }
 
   /** The only image of an insert or a delete, or the first of an update. */
-  public Image first() { return image(before); }
+  public Image first() {
+    return image(before);
+  }
 
-  public Image second() { return image(after); }
+  public Image second() {
+    return image(after);
+  }
 
   private Image image(BitSet present) {
     Image image = new Image(values, table.width());
     int nulls = in.position();
     in.position(nulls + (present.cardinality() + 7) / 8);
-    for (int column = present.nextSetBit(0), bit = 0; column >= 0; column = present.nextSetBit(column + 1), bit++) {
+    for (int column = present.nextSetBit(0), bit = 0;
+        column >= 0;
+        column = present.nextSetBit(column + 1), bit++) {
       if ((in.get(nulls + bit / 8) >> bit % 8 & 1) == 0) {
         image.lengths[column] = table.length(column, in);
         image.starts[column] = in.position();

@@ -1,21 +1,23 @@
 package dev.baleen.database.mysql;
 
+import static java.util.stream.Collectors.joining;
+
+import dev.baleen.database.Database;
+import dev.baleen.model.BaleenException;
+import dev.baleen.model.Column;
+import dev.baleen.model.ColumnType;
+import dev.baleen.model.ErrorCode;
+import dev.baleen.model.Moment;
 import dev.baleen.model.Row;
-import java.util.BitSet;
+import dev.baleen.model.Texts;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import dev.baleen.database.Database;
-import dev.baleen.model.Moment;
-import java.time.ZoneOffset;
-import java.util.stream.IntStream;
-import dev.baleen.model.BaleenException;
-import java.util.List;
-import dev.baleen.model.ColumnType;
-import dev.baleen.model.Column;
-import dev.baleen.model.ErrorCode;
 import java.time.LocalDateTime;
-import dev.baleen.model.Texts;
-import static java.util.stream.Collectors.joining;
+import java.time.ZoneOffset;
+import java.util.BitSet;
+import java.util.List;
+import java.util.stream.IntStream;
+
 /** Turns the binlog's values into the canonical text that a query of the table gives. */
 public final class BinlogValues {
   private static final int GROUP_DIGITS = 9;
@@ -37,17 +39,25 @@ public final class BinlogValues {
       if (column < 0 || image.starts[column] == 0) {
         row.addNull();
       } else {
-        add(row, columns.get(i).type(), table.types[column], table.sizes[column], image.bytes.position(image.starts[column]), image.lengths[column]);
+        add(
+            row,
+            columns.get(i).type(),
+            table.types[column],
+            table.sizes[column],
+            image.bytes.position(image.starts[column]),
+            image.lengths[column]);
       }
     }
     return row.build();
   }
 
-  private void add(Row.Builder row, ColumnType type, int stored, int size, ByteBuffer in, int length) {
+  private void add(
+      Row.Builder row, ColumnType type, int stored, int size, ByteBuffer in, int length) {
     ColumnType.Vendor vendor = MySqlTypes.vendor(type);
     switch (stored) {
       case TableMap.VARCHAR, TableMap.STRING, TableMap.BLOB -> {
-        byte[] bytes = new byte[vendor.name().equals("binary") ? size : length]; // The log drops its padding.
+        byte[] bytes =
+            new byte[vendor.name().equals("binary") ? size : length]; // The log drops its padding.
         in.get(bytes, 0, length);
         if (vendor.charset() == null) {
           row.add(MySqlValues.bytes(bytes));
@@ -55,11 +65,14 @@ public final class BinlogValues {
           charsets.add(row, vendor.charset(), bytes);
         }
       }
-      case TableMap.DATE, TableMap.TIME, TableMap.TIMESTAMP, TableMap.DATETIME -> row.add(MySqlValues.moment(type, moment(stored, size, in), nullsZeroDates));
+      case TableMap.DATE, TableMap.TIME, TableMap.TIMESTAMP, TableMap.DATETIME ->
+          row.add(MySqlValues.moment(type, moment(stored, size, in), nullsZeroDates));
       case TableMap.FLOAT -> row.add(MySqlValues.floating(type, in.getFloat()));
       case TableMap.DOUBLE -> row.add(MySqlValues.floating(type, in.getDouble()));
       case TableMap.DECIMAL -> row.add(decimal(in, size >> 8, size & 0xFF));
-      case TableMap.JSON -> row.add(length == 0 ? "null" : BinaryJson.text(in.slice().order(ByteOrder.LITTLE_ENDIAN)));
+      case TableMap.JSON ->
+          row.add(
+              length == 0 ? "null" : BinaryJson.text(in.slice().order(ByteOrder.LITTLE_ENDIAN)));
       case TableMap.BIT -> row.add(Long.toUnsignedString(TableMap.big(in, length)));
       default -> row.add(number(vendor, stored, TableMap.little(in, length), length));
     }
@@ -70,14 +83,23 @@ public final class BinlogValues {
     return switch (stored) {
       case TableMap.YEAR -> Long.toString(value == 0 ? 0 : 1900 + value);
       case TableMap.ENUM -> value == 0 ? "" : label(vendor, value - 1);
-      case TableMap.SET -> BitSet.valueOf(new long[] {value}).stream().mapToObj(bit -> label(vendor, bit)).collect(joining(","));
-      default -> vendor.isUnsigned() ? Long.toUnsignedString(value) : Long.toString(value << unused >> unused);
+      case TableMap.SET ->
+          BitSet.valueOf(new long[] {value}).stream()
+              .mapToObj(bit -> label(vendor, bit))
+              .collect(joining(","));
+      default ->
+          vendor.isUnsigned()
+              ? Long.toUnsignedString(value)
+              : Long.toString(value << unused >> unused);
     };
   }
 
   private static String label(ColumnType.Vendor vendor, long index) {
     if (index >= vendor.labels().size()) {
-      throw new BaleenException(ErrorCode.SCHEMA_CHANGED, Texts.shorten(vendor.sql(), 80), "The log has a label that this type lacks. Run with --resync.");
+      throw new BaleenException(
+          ErrorCode.SCHEMA_CHANGED,
+          Texts.shorten(vendor.sql(), 80),
+          "The log has a label that this type lacks. Run with --resync.");
     }
     return vendor.labels().get((int) index);
   }
@@ -92,14 +114,18 @@ public final class BinlogValues {
     if (stored == TableMap.TIMESTAMP) {
       long seconds = TableMap.big(in, 4);
       long micros = TableMap.big(in, bytes) * unit;
-      return seconds == 0 && micros == 0 ? "0000-00-00 00:00:00" : Moment.text(LocalDateTime.ofEpochSecond(seconds, (int) micros * 1_000, ZoneOffset.UTC));
+      return seconds == 0 && micros == 0
+          ? "0000-00-00 00:00:00"
+          : Moment.text(LocalDateTime.ofEpochSecond(seconds, (int) micros * 1_000, ZoneOffset.UTC));
     }
     // The whole and the fraction make one number, which is stored with its sign inverted.
     int whole = stored == TableMap.TIME ? 3 : 5;
     long signed = TableMap.big(in, whole + bytes) - (1L << Byte.SIZE * (whole + bytes) - 1);
     long size = Math.abs(signed);
     long packed = (size >> Byte.SIZE * bytes) << 24 | (size & (1L << Byte.SIZE * bytes) - 1) * unit;
-    return stored == TableMap.TIME ? packedTime(signed < 0 ? -packed : packed) : packedDateTime(packed);
+    return stored == TableMap.TIME
+        ? packedTime(signed < 0 ? -packed : packed)
+        : packedDateTime(packed);
   }
 
   /** With six decimals. */
@@ -110,7 +136,10 @@ public final class BinlogValues {
 
   static String packedDateTime(long packed) {
     long months = packed >> 46;
-    return time(date(new StringBuilder(26), months / 13, months % 13, packed >> 41 & 31).append(' '), packed >> 36 & 31, packed);
+    return time(
+        date(new StringBuilder(26), months / 13, months % 13, packed >> 41 & 31).append(' '),
+        packed >> 36 & 31,
+        packed);
   }
 
   private static StringBuilder date(StringBuilder out, long year, long month, long day) {
@@ -118,7 +147,15 @@ public final class BinlogValues {
   }
 
   private static String time(StringBuilder out, long hour, long packed) {
-    return pad(pad(pad(pad(out, hour, 2).append(':'), packed >> 30 & 63, 2).append(':'), packed >> 24 & 63, 2).append('.'), packed & 0xFFFFFF, 6).toString();
+    return pad(
+            pad(
+                    pad(pad(out, hour, 2).append(':'), packed >> 30 & 63, 2).append(':'),
+                    packed >> 24 & 63,
+                    2)
+                .append('.'),
+            packed & 0xFFFFFF,
+            6)
+        .toString();
   }
 
   private static StringBuilder pad(StringBuilder out, long number, int digits) {
@@ -132,16 +169,24 @@ public final class BinlogValues {
   }
 
   static int decimalBytes(int precision, int scale) {
-    return IntStream.of(precision - scale, scale).map(digits -> digits / GROUP_DIGITS * 4 + GROUP_BYTES[digits % GROUP_DIGITS]).sum();
+    return IntStream.of(precision - scale, scale)
+        .map(digits -> digits / GROUP_DIGITS * 4 + GROUP_BYTES[digits % GROUP_DIGITS])
+        .sum();
   }
 
-  /** Groups of nine digits from the point outwards. The first bit is the sign, and a negative number is inverted. */
+  /**
+   * Groups of nine digits from the point outwards. The first bit is the sign, and a negative number
+   * is inverted.
+   */
   static String decimal(ByteBuffer in, int precision, int scale) {
     boolean negative = in.get(in.position()) >= 0;
     int whole = precision - scale;
     StringBuilder digits = new StringBuilder(precision + 3);
     for (int done = 0; done < precision; ) {
-      int count = done == 0 && whole % GROUP_DIGITS > 0 ? whole % GROUP_DIGITS : Math.min(GROUP_DIGITS, precision - done);
+      int count =
+          done == 0 && whole % GROUP_DIGITS > 0
+              ? whole % GROUP_DIGITS
+              : Math.min(GROUP_DIGITS, precision - done);
       int bits = Byte.SIZE * GROUP_BYTES[count];
       long group = TableMap.big(in, GROUP_BYTES[count]) ^ (done == 0 ? 1L << bits - 1 : 0);
       pad(digits, negative ? ~group & (1L << bits) - 1 : group, count);
@@ -151,6 +196,8 @@ public final class BinlogValues {
     while (start < whole && digits.charAt(start) == '0') {
       start++;
     }
-    return (negative ? "-" : "") + (start == whole ? "0" : digits.substring(start, whole)) + (scale == 0 ? "" : "." + digits.substring(whole));
+    return (negative ? "-" : "")
+        + (start == whole ? "0" : digits.substring(start, whole))
+        + (scale == 0 ? "" : "." + digits.substring(whole));
   }
 }

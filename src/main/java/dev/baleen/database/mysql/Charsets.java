@@ -1,20 +1,26 @@
 package dev.baleen.database.mysql;
 
-import dev.baleen.model.Row;
-import java.util.Objects;
-import java.util.List;
-import java.util.ArrayList;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.util.Map;
-import java.nio.charset.Charset;
-import dev.baleen.database.Database;
-import java.util.stream.IntStream;
-import java.util.HexFormat;
-import java.util.HashMap;
 import static java.util.stream.Collectors.joining;
-/** Reads text in a column's own character set. Java's tables differ from MySQL's, so the server's are used. */
+
+import dev.baleen.database.Database;
+import dev.baleen.model.Row;
+import java.nio.charset.Charset;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.IntStream;
+
+/**
+ * Reads text in a column's own character set. Java's tables differ from MySQL's, so the server's
+ * are used.
+ */
 final class Charsets {
-  private static final Map<String, String> UNICODE = Map.of("ucs2", "UTF-16BE", "utf16", "UTF-16BE", "utf16le", "UTF-16LE", "utf32", "UTF-32BE");
+  private static final Map<String, String> UNICODE =
+      Map.of("ucs2", "UTF-16BE", "utf16", "UTF-16BE", "utf16le", "UTF-16LE", "utf32", "UTF-32BE");
 
   private final Database database;
 
@@ -36,22 +42,39 @@ final class Charsets {
       if (!table.isEmpty()) {
         row.add(codes.mapToObj(table::get).collect(joining()));
       } else {
-        row.add(codes.allMatch(code -> code < '\\' || (code > '\\' && code < '~')) ? new String(bytes, UTF_8) : convert(charset, List.of(bytes)).get(0));
+        row.add(
+            codes.allMatch(code -> code < '\\' || (code > '\\' && code < '~'))
+                ? new String(bytes, UTF_8)
+                : convert(charset, List.of(bytes)).get(0));
       }
     }
   }
 
   private List<String> table(String charset) {
-    return database.isTrue("SELECT maxlen = 1 FROM information_schema.character_sets WHERE character_set_name = ?", charset) ? convert(charset, IntStream.range(0, 256).mapToObj(code -> new byte[] {(byte) code}).toList()) : List.of();
+    return database.isTrue(
+            "SELECT maxlen = 1 FROM information_schema.character_sets WHERE character_set_name = ?",
+            charset)
+        ? convert(
+            charset, IntStream.range(0, 256).mapToObj(code -> new byte[] {(byte) code}).toList())
+        : List.of();
   }
 
   private List<String> convert(String charset, List<byte[]> texts) {
-    return database.query("SELECT " + Sql.list(texts, text -> "CONVERT(CONVERT(X'%s' USING %s) USING utf8mb4)".formatted(HexFormat.of().formatHex(text), charset)), row -> {
-      List<String> converted = new ArrayList<>();
-      for (int i = 1; i <= texts.size(); i++) {
-        converted.add(Objects.requireNonNullElse(row.getString(i), "?"));
-      }
-      return converted;
-    }).get(0);
+    return database
+        .query(
+            "SELECT "
+                + Sql.list(
+                    texts,
+                    text ->
+                        "CONVERT(CONVERT(X'%s' USING %s) USING utf8mb4)"
+                            .formatted(HexFormat.of().formatHex(text), charset)),
+            row -> {
+              List<String> converted = new ArrayList<>();
+              for (int i = 1; i <= texts.size(); i++) {
+                converted.add(Objects.requireNonNullElse(row.getString(i), "?"));
+              }
+              return converted;
+            })
+        .get(0);
   }
 }

@@ -1,27 +1,29 @@
 package dev.baleen.database.mysql;
 
-import java.util.Map;
-import dev.baleen.model.ColumnType;
-import java.util.ArrayList;
-import dev.baleen.model.Change;
-import java.util.stream.IntStream;
-import java.util.regex.Pattern;
-import dev.baleen.database.BatchLoader;
-import dev.baleen.model.Texts;
-import dev.baleen.model.Target;
-import dev.baleen.model.ErrorCode;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
 import dev.baleen.database.Batch;
-import java.util.regex.Matcher;
-import org.jspecify.annotations.Nullable;
-import dev.baleen.model.RejectRow;
+import dev.baleen.database.BatchLoader;
 import dev.baleen.database.Database;
 import dev.baleen.model.BaleenException;
-import java.util.List;
-import java.util.HashMap;
-import java.util.stream.Stream;
+import dev.baleen.model.Change;
+import dev.baleen.model.ColumnType;
+import dev.baleen.model.ErrorCode;
+import dev.baleen.model.RejectRow;
 import dev.baleen.model.Row;
-import static java.util.stream.Collectors.joining;
-import static java.util.Objects.requireNonNull;
+import dev.baleen.model.Target;
+import dev.baleen.model.Texts;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /** Stages rows with long INSERT statements, as servers seldom allow LOAD DATA LOCAL. */
 final class InsertLoader implements BatchLoader {
   private static final int STATEMENT_CHARACTERS = 1 << 19;
@@ -47,7 +49,17 @@ final class InsertLoader implements BatchLoader {
     if (insert != null && insert.text().length() < STATEMENT_CHARACTERS) {
       return insert.text().append(",(");
     }
-    insert = new Insert(target, new StringBuilder("INSERT INTO ").append(target == null ? "baleen.staged_rejects" : MySqlStagingArea.stage(target) + " (batch, n, major, minor, deletes, kept, " + Sql.list(MySqlStagingArea.all(target), i -> "c" + i) + ")"));
+    insert =
+        new Insert(
+            target,
+            new StringBuilder("INSERT INTO ")
+                .append(
+                    target == null
+                        ? "baleen.staged_rejects"
+                        : MySqlStagingArea.stage(target)
+                            + " (batch, n, major, minor, deletes, kept, "
+                            + Sql.list(MySqlStagingArea.all(target), i -> "c" + i)
+                            + ")"));
     inserts.add(insert);
     open.put(id, insert);
     return insert.text().append(" VALUES (");
@@ -60,13 +72,31 @@ final class InsertLoader implements BatchLoader {
     Row row = change.row();
     boolean deletes = change.operation().deletes();
     int width = target.columns().size();
-    text.append(batch.id()).append(',').append(rows++).append(',').append(major).append(',').append(minor).append(deletes ? ",1," : ",0,");
-    text.append(row.hasKept() ? IntStream.range(0, width).filter(row::isKept).mapToObj(Integer::toString).collect(joining(",", change.operation() == Change.Operation.INSERT ? "'m," : "'", "'")) : "NULL");
+    text.append(batch.id())
+        .append(',')
+        .append(rows++)
+        .append(',')
+        .append(major)
+        .append(',')
+        .append(minor)
+        .append(deletes ? ",1," : ",0,");
+    text.append(
+        row.hasKept()
+            ? IntStream.range(0, width)
+                .filter(row::isKept)
+                .mapToObj(Integer::toString)
+                .collect(
+                    joining(",", change.operation() == Change.Operation.INSERT ? "'m," : "'", "'"))
+            : "NULL");
     List<Integer> keys = deletes ? target.rowKeys() : List.of();
     for (int column = 0; column < width; column++) {
       ColumnType type = target.columns().get(column).type();
       String value = deletes && !keys.contains(column) ? null : row.text(column);
-      text.append(',').append(value != null && type.kind().isExactNumber() && isPlainNumber(value) ? value : MySqlValues.literal(type, value));
+      text.append(',')
+          .append(
+              value != null && type.kind().isExactNumber() && isPlainNumber(value)
+                  ? value
+                  : MySqlValues.literal(type, value));
     }
     bufferedBytes += text.append(')').length() - before;
   }
@@ -86,12 +116,24 @@ final class InsertLoader implements BatchLoader {
     StringBuilder text = nextRow(null, -1);
     int before = text.length();
     text.append(Sql.literal(pipeline)).append(',').append(batch.id()).append(',').append(ordinal);
-    Stream.of(reject.kind(), reject.target(), reject.position(), reject.reason(), reject.key(), reject.sequence(), reject.otherPosition(), reject.raw()).forEachOrdered(value -> text.append(',').append(value == null ? "NULL" : Sql.literal(value)));
+    Stream.of(
+            reject.kind(),
+            reject.target(),
+            reject.position(),
+            reject.reason(),
+            reject.key(),
+            reject.sequence(),
+            reject.otherPosition(),
+            reject.raw())
+        .forEachOrdered(
+            value -> text.append(',').append(value == null ? "NULL" : Sql.literal(value)));
     bufferedBytes += text.append(')').length() - before;
   }
 
   @Override
-  public long bufferedBytes() { return bufferedBytes; }
+  public long bufferedBytes() {
+    return bufferedBytes;
+  }
 
   @Override
   public void flush() {
@@ -109,7 +151,15 @@ final class InsertLoader implements BatchLoader {
       if (e.code() != ErrorCode.DATABASE_ERROR || insert.target() == null || !column.find()) {
         throw e;
       }
-      throw new BaleenException(ErrorCode.BAD_EVENT, insert.target().name().toString(), "The column %s cannot take a value: %s. Alter its type in the target, then run again. Nothing is lost.".formatted(Texts.show(insert.target().columns().get(Integer.parseInt(column.group(1))).name()), Texts.printable(String.valueOf(requireNonNull(e.getCause()).getMessage()))), e);
+      throw new BaleenException(
+          ErrorCode.BAD_EVENT,
+          insert.target().name().toString(),
+          "The column %s cannot take a value: %s. Alter its type in the target, then run again. Nothing is lost."
+              .formatted(
+                  Texts.show(
+                      insert.target().columns().get(Integer.parseInt(column.group(1))).name()),
+                  Texts.printable(String.valueOf(requireNonNull(e.getCause()).getMessage()))),
+          e);
     }
   }
 

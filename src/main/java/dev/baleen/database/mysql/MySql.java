@@ -1,36 +1,42 @@
 package dev.baleen.database.mysql;
 
-import dev.baleen.database.HistoryLayout;
-import dev.baleen.model.Table;
-import java.sql.SQLException;
-import dev.baleen.model.Texts;
-import dev.baleen.database.BatchLoader;
-import dev.baleen.database.StagingArea;
-import java.sql.Connection;
-import java.util.Properties;
-import dev.baleen.database.History;
-import dev.baleen.database.SourceTable;
 import dev.baleen.database.Activity;
-import java.sql.Statement;
-import dev.baleen.model.TableName;
-import dev.baleen.database.Checksums;
-import dev.baleen.model.BaleenException;
-import dev.baleen.model.ErrorCode;
-import dev.baleen.database.Dialect;
-import dev.baleen.database.Database;
-import dev.baleen.database.WriterLock;
-import dev.baleen.model.Endpoint;
-import java.util.Set;
-import java.util.Map;
-import java.io.IOException;
+import dev.baleen.database.BatchLoader;
 import dev.baleen.database.Catalog;
-import java.lang.reflect.InvocationTargetException;
+import dev.baleen.database.Checksums;
+import dev.baleen.database.Database;
+import dev.baleen.database.Dialect;
+import dev.baleen.database.History;
+import dev.baleen.database.HistoryLayout;
+import dev.baleen.database.SourceTable;
+import dev.baleen.database.StagingArea;
+import dev.baleen.database.WriterLock;
+import dev.baleen.model.BaleenException;
+import dev.baleen.model.Endpoint;
+import dev.baleen.model.ErrorCode;
+import dev.baleen.model.Table;
+import dev.baleen.model.TableName;
+import dev.baleen.model.Texts;
+import java.io.IOException;
+import java.sql.Connection;
 import java.sql.Driver;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.Map;
+import java.util.Properties;
+import java.util.Set;
 
-/** MySQL 8.0 and later, and MariaDB 10.11 and later, through Connector/J. An instance serves one connection. */
+/**
+ * MySQL 8.0 and later, and MariaDB 10.11 and later, through Connector/J. An instance serves one
+ * connection.
+ */
 public final class MySql implements Dialect {
-  /** These make values travel as they are, and keep a server's defaults from altering or losing rows. */
-  private static final String SETTINGS = """
+  /**
+   * These make values travel as they are, and keep a server's defaults from altering or losing
+   * rows.
+   */
+  private static final String SETTINGS =
+      """
       SET SESSION time_zone = '+00:00', sql_mode = 'STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO,NO_ENGINE_SUBSTITUTION',
         wait_timeout = 2147483, net_write_timeout = 2147483, innodb_lock_wait_timeout = 2147483,
         sql_safe_updates = 0, sql_select_limit = DEFAULT, sql_big_selects = 1, sql_auto_is_null = 0,
@@ -39,7 +45,8 @@ public final class MySql implements Dialect {
       """;
 
   /** Shutdowns, killed sessions, too many connections, lock conflicts, a full disk, a replica. */
-  private static final Set<Integer> PASSING = Set.of(1021, 1040, 1053, 1114, 1203, 1205, 1213, 1290, 1317, 1836, 1927, 3024, 3169, 4031);
+  private static final Set<Integer> PASSING =
+      Set.of(1021, 1040, 1053, 1114, 1203, 1205, 1213, 1290, 1317, 1836, 1927, 3024, 3169, 4031);
 
   /** A trigger's signal, a check, and a column that has no default. */
   private static final Set<Integer> REFUSALS = Set.of(1644, 3819, 4025, 1364, 1526);
@@ -51,21 +58,59 @@ public final class MySql implements Dialect {
     nullsZeroDates = endpoint.url().matches("(?is).*[?&]zeroDateTimeBehavior=convert_?to_?null.*");
   }
 
-  static MySql of(Database database) { return (MySql) database.dialect(); }
+  static MySql of(Database database) {
+    return (MySql) database.dialect();
+  }
 
-  boolean isMariaDb() { return mariaDb; }
+  boolean isMariaDb() {
+    return mariaDb;
+  }
 
-  boolean nullsZeroDates() { return nullsZeroDates; }
+  boolean nullsZeroDates() {
+    return nullsZeroDates;
+  }
 
   /** The collation under which only the same text is equal. */
-  String exactCollation() { return mariaDb ? "utf8mb4_nopad_bin" : "utf8mb4_0900_bin"; }
+  String exactCollation() {
+    return mariaDb ? "utf8mb4_nopad_bin" : "utf8mb4_0900_bin";
+  }
 
   @Override
   public Connection connect(Endpoint endpoint, String purpose) {
     Properties properties = new Properties();
     // These outrank the URL's.
-    properties.putAll(Map.of("characterEncoding", "UTF-8", "characterSetResults", "UTF-8", "connectionTimeZone", "UTC", "preserveInstants", "true", "useCompression", "false", "useServerPrepStmts", "false", "useCursorFetch", "false", "autoReconnect", "false", "netTimeoutForStreamingResults", "0", "connectionAttributes", "program_name:baleen " + purpose));
-    properties.putAll(Map.of("tinyInt1isBit", "false", "yearIsDateType", "false", "maxAllowedPacket", "1073741824", "useAffectedRows", "false"));
+    properties.putAll(
+        Map.of(
+            "characterEncoding",
+            "UTF-8",
+            "characterSetResults",
+            "UTF-8",
+            "connectionTimeZone",
+            "UTC",
+            "preserveInstants",
+            "true",
+            "useCompression",
+            "false",
+            "useServerPrepStmts",
+            "false",
+            "useCursorFetch",
+            "false",
+            "autoReconnect",
+            "false",
+            "netTimeoutForStreamingResults",
+            "0",
+            "connectionAttributes",
+            "program_name:baleen " + purpose));
+    properties.putAll(
+        Map.of(
+            "tinyInt1isBit",
+            "false",
+            "yearIsDateType",
+            "false",
+            "maxAllowedPacket",
+            "1073741824",
+            "useAffectedRows",
+            "false"));
     if (!endpoint.url().contains("connectTimeout=")) {
       properties.setProperty("connectTimeout", "20000");
     }
@@ -79,15 +124,29 @@ public final class MySql implements Dialect {
       return configure(endpoint, driver(endpoint).connect(endpoint.url(), properties));
     } catch (SQLException e) {
       // The cause is left out, as the driver's messages can repeat the URL.
-      throw new BaleenException(isPassing(e) ? ErrorCode.UNAVAILABLE : ErrorCode.CANNOT_CONNECT, endpoint.toString(), "Cannot connect: " + summary(String.valueOf(e.getMessage()).replace(endpoint.url(), endpoint.toString())) + " Check url, user and password, and that the server is up.");
+      throw new BaleenException(
+          isPassing(e) ? ErrorCode.UNAVAILABLE : ErrorCode.CANNOT_CONNECT,
+          endpoint.toString(),
+          "Cannot connect: "
+              + summary(String.valueOf(e.getMessage()).replace(endpoint.url(), endpoint.toString()))
+              + " Check url, user and password, and that the server is up.");
     }
   }
 
   private static Driver driver(Endpoint endpoint) {
     try {
-      return Class.forName("com.mysql.cj.jdbc.Driver").asSubclass(Driver.class).getConstructor().newInstance();
+      return Class.forName("com.mysql.cj.jdbc.Driver")
+          .asSubclass(Driver.class)
+          .getConstructor()
+          .newInstance();
     } catch (ReflectiveOperationException e) {
-      throw new BaleenException(ErrorCode.CANNOT_CONNECT, endpoint.toString(), "MySQL needs the driver Connector/J, whose licence keeps it out of Baleen. Put its jar (com.mysql:mysql-connector-j, 8.4 or later) into Baleen's lib folder; on a cluster, into Flink's lib folder on every node.", e);
+      throw new BaleenException(
+          ErrorCode.CANNOT_CONNECT,
+          endpoint.toString(),
+          "MySQL needs the driver Connector/J, whose licence keeps it out of Baleen. Put its jar"
+              + " (com.mysql:mysql-connector-j, 8.4 or later) into Baleen's lib folder; on a"
+              + " cluster, into Flink's lib folder on every node.",
+          e);
     }
   }
 
@@ -96,9 +155,16 @@ public final class MySql implements Dialect {
       String version = connection.getMetaData().getDatabaseProductVersion();
       mariaDb = version.contains("MariaDB");
       if (!mariaDb && connection.getMetaData().getDatabaseMajorVersion() < 8) {
-        throw new BaleenException(ErrorCode.CANNOT_CONNECT, endpoint.toString(), "This is MySQL " + version + ". Upgrade it to 8.0 or later.");
+        throw new BaleenException(
+            ErrorCode.CANNOT_CONNECT,
+            endpoint.toString(),
+            "This is MySQL " + version + ". Upgrade it to 8.0 or later.");
       }
-      statement.execute(SETTINGS + (mariaDb ? ", max_statement_time = 0" : ", max_execution_time = 0, information_schema_stats_expiry = 0"));
+      statement.execute(
+          SETTINGS
+              + (mariaDb
+                  ? ", max_statement_time = 0"
+                  : ", max_execution_time = 0, information_schema_stats_expiry = 0"));
       statement.execute("SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED");
       return connection;
     } catch (SQLException | RuntimeException e) {
@@ -113,10 +179,21 @@ public final class MySql implements Dialect {
     if (isPassing(failure)) {
       return new BaleenException(ErrorCode.UNAVAILABLE, endpoint.toString(), summary, failure);
     }
-    if (String.valueOf(failure.getSQLState()).startsWith("23") || REFUSALS.contains(failure.getErrorCode())) {
-      return new BaleenException(ErrorCode.COMMIT_REFUSED, endpoint.toString(), "The target refused a commit: " + summary + " Alter the target so that it takes the row, then run again. Nothing is lost.", failure);
+    if (String.valueOf(failure.getSQLState()).startsWith("23")
+        || REFUSALS.contains(failure.getErrorCode())) {
+      return new BaleenException(
+          ErrorCode.COMMIT_REFUSED,
+          endpoint.toString(),
+          "The target refused a commit: "
+              + summary
+              + " Alter the target so that it takes the row, then run again. Nothing is lost.",
+          failure);
     }
-    return new BaleenException(ErrorCode.DATABASE_ERROR, endpoint.toString(), "The database refused a statement: " + summary + " Mend that, then run again.", failure);
+    return new BaleenException(
+        ErrorCode.DATABASE_ERROR,
+        endpoint.toString(),
+        "The database refused a statement: " + summary + " Mend that, then run again.",
+        failure);
   }
 
   /** The server's number for a failure, or 0. */
@@ -126,7 +203,10 @@ public final class MySql implements Dialect {
 
   private static boolean isPassing(SQLException failure) {
     // 1153 is a packet that is too large, and 08001 a URL or a login that cannot work.
-    return PASSING.contains(failure.getErrorCode()) || (String.valueOf(failure.getSQLState()).matches("08(S01|003|007)") && failure.getErrorCode() != 1153) || failure.getCause() instanceof IOException;
+    return PASSING.contains(failure.getErrorCode())
+        || (String.valueOf(failure.getSQLState()).matches("08(S01|003|007)")
+            && failure.getErrorCode() != 1153)
+        || failure.getCause() instanceof IOException;
   }
 
   private static String summary(String message) {
@@ -135,32 +215,77 @@ public final class MySql implements Dialect {
   }
 
   /** The driver's own close would wait for a statement, or read a result to its end. */
-  @Override public void close(Connection connection) throws SQLException { connection.abort(Runnable::run); }
+  @Override
+  public void close(Connection connection) throws SQLException {
+    connection.abort(Runnable::run);
+  }
 
-  @Override public int streamingFetchSize() { return Integer.MIN_VALUE; }
+  @Override
+  public int streamingFetchSize() {
+    return Integer.MIN_VALUE;
+  }
 
-  @Override public Catalog catalog(Database database) { return new MySqlCatalog(database); }
+  @Override
+  public Catalog catalog(Database database) {
+    return new MySqlCatalog(database);
+  }
 
-  @Override public WriterLock writerLock(Database database, String pipeline) { return new NamedLock(database, pipeline); }
+  @Override
+  public WriterLock writerLock(Database database, String pipeline) {
+    return new NamedLock(database, pipeline);
+  }
 
-  @Override public StagingArea stagingArea(Database database) { return new MySqlStagingArea(database); }
+  @Override
+  public StagingArea stagingArea(Database database) {
+    return new MySqlStagingArea(database);
+  }
 
-  @Override public BatchLoader batchLoader(Database database, String pipeline) { return new InsertLoader(database, pipeline); }
+  @Override
+  public BatchLoader batchLoader(Database database, String pipeline) {
+    return new InsertLoader(database, pipeline);
+  }
 
-  @Override public Checksums checksums(Database database, Checksums.Side side) { return new MySqlChecksums(database, side); }
+  @Override
+  public Checksums checksums(Database database, Checksums.Side side) {
+    return new MySqlChecksums(database, side);
+  }
 
-  @Override public SourceTable sourceTable(Database database, TableName name, Table table) { return new MySqlTable(database, name, table); }
+  @Override
+  public SourceTable sourceTable(Database database, TableName name, Table table) {
+    return new MySqlTable(database, name, table);
+  }
 
-  /** MySQL names a transaction only to privileged users, and from a cache. So a poll relies on its lookback. */
-  @Override public Activity activity(Database database) { return new Activity(database.now(), Set.of(), ""); }
+  /**
+   * MySQL names a transaction only to privileged users, and from a cache. So a poll relies on its
+   * lookback.
+   */
+  @Override
+  public Activity activity(Database database) {
+    return new Activity(database.now(), Set.of(), "");
+  }
 
-  @Override public History history(Database database, HistoryLayout layout) { return new MySqlHistory(database, layout); }
+  @Override
+  public History history(Database database, HistoryLayout layout) {
+    return new MySqlHistory(database, layout);
+  }
 
-  @Override public String literal(String text) { return Sql.literal(text); }
+  @Override
+  public String literal(String text) {
+    return Sql.literal(text);
+  }
 
-  @Override public String forShare() { return " LOCK IN SHARE MODE"; }
+  @Override
+  public String forShare() {
+    return " LOCK IN SHARE MODE";
+  }
 
-  @Override public String readOnly() { return "SET SESSION TRANSACTION READ ONLY"; }
+  @Override
+  public String readOnly() {
+    return "SET SESSION TRANSACTION READ ONLY";
+  }
 
-  @Override public String now() { return "UTC_TIMESTAMP(6)"; }
+  @Override
+  public String now() {
+    return "UTC_TIMESTAMP(6)";
+  }
 }

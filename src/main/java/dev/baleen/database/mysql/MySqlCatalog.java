@@ -1,32 +1,31 @@
 package dev.baleen.database.mysql;
 
+import dev.baleen.database.Catalog;
+import dev.baleen.database.Database;
+import dev.baleen.database.Scripts;
 import dev.baleen.model.Column;
+import dev.baleen.model.Column.Trait;
+import dev.baleen.model.ColumnType;
+import dev.baleen.model.Problems;
+import dev.baleen.model.Row;
 import dev.baleen.model.Table;
+import dev.baleen.model.TableName;
+import dev.baleen.model.Target;
+import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
-import java.util.function.Consumer;
-import dev.baleen.model.Problems;
 import java.util.List;
-import java.util.Arrays;
-import dev.baleen.model.Row;
-import java.sql.ResultSet;
-import dev.baleen.model.TableName;
-import dev.baleen.model.ColumnType;
-import java.util.ArrayList;
-import dev.baleen.model.Target;
-import java.util.Optional;
-import java.util.stream.Collectors;
-import dev.baleen.database.Database;
-import java.util.Objects;
-import java.util.Set;
-import dev.baleen.database.Scripts;
 import java.util.Map;
-import dev.baleen.database.Catalog;
-import dev.baleen.model.Column.Trait;
-
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import java.util.function.ToIntFunction;
+import java.util.stream.Collectors;
 
 /** Reads and creates MySQL's tables. A schema is a database of the server. */
 final class MySqlCatalog implements Catalog {
@@ -45,7 +44,10 @@ final class MySqlCatalog implements Catalog {
 
   @Override
   public List<TableName> tables() {
-    return database.query("SELECT table_schema, table_name FROM information_schema.tables WHERE table_schema = DATABASE() AND table_type = 'BASE TABLE' ORDER BY 2", row -> new TableName(row.getString(1), row.getString(2)));
+    return database.query(
+        "SELECT table_schema, table_name FROM information_schema.tables WHERE table_schema ="
+            + " DATABASE() AND table_type = 'BASE TABLE' ORDER BY 2",
+        row -> new TableName(row.getString(1), row.getString(2)));
   }
 
   @Override
@@ -53,34 +55,78 @@ final class MySqlCatalog implements Catalog {
     List<Column> columns = columns(name);
     Map<String, List<String>> indexes = new LinkedHashMap<>();
     Set<String> partial = new HashSet<>();
-    database.forEach("SELECT index_name, column_name, sub_part FROM information_schema.statistics" + OF_TABLE + " AND non_unique = 0 ORDER BY index_name <> 'PRIMARY', index_name, seq_in_index", row -> {
-      if (row.getString(2) == null || row.getString(3) != null) {
-        partial.add(row.getString(1));
-      }
-      return Map.entry(row.getString(1), String.valueOf(row.getString(2)));
-    }, part -> indexes.computeIfAbsent(part.getKey(), unused -> new ArrayList<>()).add(part.getValue()), name.schema(), name.name());
+    database.forEach(
+        "SELECT index_name, column_name, sub_part FROM information_schema.statistics"
+            + OF_TABLE
+            + " AND non_unique = 0 ORDER BY index_name <> 'PRIMARY', index_name, seq_in_index",
+        row -> {
+          if (row.getString(2) == null || row.getString(3) != null) {
+            partial.add(row.getString(1));
+          }
+          return Map.entry(row.getString(1), String.valueOf(row.getString(2)));
+        },
+        part ->
+            indexes
+                .computeIfAbsent(part.getKey(), unused -> new ArrayList<>())
+                .add(part.getValue()),
+        name.schema(),
+        name.name());
     indexes.keySet().removeAll(partial);
-    return columns.isEmpty() ? Optional.empty() : Optional.of(new Table(columns, indexes.getOrDefault("PRIMARY", List.of()), List.copyOf(indexes.values()), Column.names(columns), false));
+    return columns.isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            new Table(
+                columns,
+                indexes.getOrDefault("PRIMARY", List.of()),
+                List.copyOf(indexes.values()),
+                Column.names(columns),
+                false));
   }
 
   @Override
   public List<Column> columns(TableName name) {
-    return database.query("SELECT column_name, column_type, character_set_name, collation_name, is_nullable, column_default, extra, generation_expression FROM information_schema.columns" + OF_TABLE + " ORDER BY ordinal_position", MySqlCatalog::column, name.schema(), name.name());
+    return database.query(
+        "SELECT column_name, column_type, character_set_name, collation_name, is_nullable,"
+            + " column_default, extra, generation_expression FROM information_schema.columns"
+            + OF_TABLE
+            + " ORDER BY ordinal_position",
+        MySqlCatalog::column,
+        name.schema(),
+        name.name());
   }
 
   private static Column column(ResultSet row) throws SQLException {
     ColumnType type = MySqlTypes.read(row.getString(2), row.getString(3));
     String collation = row.getString(4);
     boolean generated = !Objects.requireNonNullElse(row.getString(8), "").isEmpty();
-    Map<Trait, Boolean> traits = Map.of(Trait.NOT_NULL, row.getString(5).equals("NO"), Trait.HAS_DEFAULT, generated || row.getString(6) != null || row.getString(7).contains("auto_increment"), Trait.GENERATED, generated, Trait.LOOSE_EQUALITY, collation != null && !collation.matches("utf8mb4_0900_bin|.*_nopad_bin") && MySqlTypes.vendor(type).labels().isEmpty());
-    return new Column(row.getString(1), type, collation, Set.copyOf(traits.keySet().stream().filter(trait -> traits.getOrDefault(trait, false)).toList()));
+    Map<Trait, Boolean> traits =
+        Map.of(
+            Trait.NOT_NULL,
+            row.getString(5).equals("NO"),
+            Trait.HAS_DEFAULT,
+            generated || row.getString(6) != null || row.getString(7).contains("auto_increment"),
+            Trait.GENERATED,
+            generated,
+            Trait.LOOSE_EQUALITY,
+            collation != null
+                && !collation.matches("utf8mb4_0900_bin|.*_nopad_bin")
+                && MySqlTypes.vendor(type).labels().isEmpty());
+    return new Column(
+        row.getString(1),
+        type,
+        collation,
+        Set.copyOf(
+            traits.keySet().stream().filter(trait -> traits.getOrDefault(trait, false)).toList()));
   }
 
   /** MySQL gives a column no id, so its place and its type stand for one. */
   @Override
   public Map<String, String> columnIds(TableName name) {
     List<Column> columns = columns(name);
-    return columns.stream().collect(Collectors.toMap(Column::name, column -> columns.indexOf(column) + " " + column.type()));
+    return columns.stream()
+        .collect(
+            Collectors.toMap(
+                Column::name, column -> columns.indexOf(column) + " " + column.type()));
   }
 
   @Override
@@ -89,23 +135,35 @@ final class MySqlCatalog implements Catalog {
   }
 
   /** Whatever MySQL knows a table by changes with an ordinary ALTER TABLE too. */
-  @Override public String stamp(TableName name) { return ""; }
+  @Override
+  public String stamp(TableName name) {
+    return "";
+  }
 
-  @Override public boolean isReplaced(TableName name, String stamp) { return false; }
+  @Override
+  public boolean isReplaced(TableName name, String stamp) {
+    return false;
+  }
 
   @Override
   public void forEachRow(Target target, Consumer<Row> consumer) {
     List<Integer> keys = target.rowKeys();
-    new MySqlTable(database, target.name(), Table.feed(target.columns())).read(Column.names(target.columns()), null, null, null, 0).forEach(row -> {
-      if (keys.stream().allMatch(row::isPresent)) {
-        consumer.accept(row);
-      }
-    });
+    new MySqlTable(database, target.name(), Table.feed(target.columns()))
+        .read(Column.names(target.columns()), null, null, null, 0)
+        .forEach(
+            row -> {
+              if (keys.stream().allMatch(row::isPresent)) {
+                consumer.accept(row);
+              }
+            });
   }
 
   @Override
   public String identity() {
-    return database.text(MySql.of(database).isMariaDb() ? "SELECT CONCAT_WS(' ', @@hostname, @@port, @@server_id)" : "SELECT @@server_uuid");
+    return database.text(
+        MySql.of(database).isMariaDb()
+            ? "SELECT CONCAT_WS(' ', @@hostname, @@port, @@server_id)"
+            : "SELECT @@server_uuid");
   }
 
   @Override
@@ -123,38 +181,77 @@ final class MySqlCatalog implements Catalog {
   public Table design(Target target) {
     MySql dialect = MySql.of(database);
     List<Column> keys = target.rowKeys().stream().map(target.columns()::get).toList();
-    ToIntFunction<Column> bound = key -> key.type().kind().isText() ? key.type().precision() : key.type().kind() == ColumnType.Kind.BYTES || key.type().kind() == ColumnType.Kind.OPAQUE ? ColumnType.UNLIMITED : key.type().kind() == ColumnType.Kind.UUID ? 36 : 8;
+    ToIntFunction<Column> bound =
+        key ->
+            key.type().kind().isText()
+                ? key.type().precision()
+                : key.type().kind() == ColumnType.Kind.BYTES
+                        || key.type().kind() == ColumnType.Kind.OPAQUE
+                    ? ColumnType.UNLIMITED
+                    : key.type().kind() == ColumnType.Kind.UUID ? 36 : 8;
     int share = KEY_CHARACTERS / keys.size();
-    int[] modest = keys.stream().mapToInt(bound).filter(length -> length != ColumnType.UNLIMITED && length <= share).toArray();
-    int keyLength = (KEY_CHARACTERS - Arrays.stream(modest).sum()) / Math.max(1, keys.size() - modest.length);
+    int[] modest =
+        keys.stream()
+            .mapToInt(bound)
+            .filter(length -> length != ColumnType.UNLIMITED && length <= share)
+            .toArray();
+    int keyLength =
+        (KEY_CHARACTERS - Arrays.stream(modest).sum()) / Math.max(1, keys.size() - modest.length);
     AtomicInteger room = new AtomicInteger(ROW_CHARACTERS);
-    return target.asTable(column -> {
-      boolean key = keys.contains(column);
-      ColumnType type = MySqlTypes.design(column.type(), key ? Math.max(keyLength, share) : 0, dialect.isMariaDb());
-      if (!key && column.type().vendor() == null && MySqlTypes.vendor(type).name().equals("varchar") && room.addAndGet(-Math.min(type.precision(), 64)) < 0) {
-        type = MySqlTypes.read("longtext", "utf8mb4");
-      }
-      return new Column(column.name(), type, key && type.kind() == ColumnType.Kind.TEXT ? dialect.exactCollation() : null, Set.of());
-    });
+    return target.asTable(
+        column -> {
+          boolean key = keys.contains(column);
+          ColumnType type =
+              MySqlTypes.design(
+                  column.type(), key ? Math.max(keyLength, share) : 0, dialect.isMariaDb());
+          if (!key
+              && column.type().vendor() == null
+              && MySqlTypes.vendor(type).name().equals("varchar")
+              && room.addAndGet(-Math.min(type.precision(), 64)) < 0) {
+            type = MySqlTypes.read("longtext", "utf8mb4");
+          }
+          return new Column(
+              column.name(),
+              type,
+              key && type.kind() == ColumnType.Kind.TEXT ? dialect.exactCollation() : null,
+              Set.of());
+        });
   }
 
   @Override
   public void create(Target target) {
     if (columns(target.name()).isEmpty()) {
       createSchema(target.name().schema());
-      Sql.run(database, "CREATE TABLE %s (%s, PRIMARY KEY (%s)) ENGINE = InnoDB".formatted(Sql.name(target.name()), Sql.list(target.columns(), column -> Sql.name(column.name()) + " " + MySqlTypes.definition(column)), Sql.list(target.rowKeys(), key -> Sql.name(target.columns().get(key).name()))));
+      Sql.run(
+          database,
+          "CREATE TABLE %s (%s, PRIMARY KEY (%s)) ENGINE = InnoDB"
+              .formatted(
+                  Sql.name(target.name()),
+                  Sql.list(
+                      target.columns(),
+                      column -> Sql.name(column.name()) + " " + MySqlTypes.definition(column)),
+                  Sql.list(target.rowKeys(), key -> Sql.name(target.columns().get(key).name()))));
     }
   }
 
   private void createSchema(String schema) {
-    if (!database.isTrue("SELECT true FROM information_schema.schemata WHERE schema_name = ?", schema)) {
-      Sql.run(database, "CREATE DATABASE IF NOT EXISTS " + Sql.name(schema) + " CHARACTER SET utf8mb4");
+    if (!database.isTrue(
+        "SELECT true FROM information_schema.schemata WHERE schema_name = ?", schema)) {
+      Sql.run(
+          database, "CREATE DATABASE IF NOT EXISTS " + Sql.name(schema) + " CHARACTER SET utf8mb4");
     }
   }
 
   /** The tables that this one's foreign keys lead to. */
   List<TableName> parents(TableName child) {
-    return database.query("SELECT DISTINCT referenced_table_schema, referenced_table_name FROM information_schema.key_column_usage" + OF_TABLE + " AND referenced_table_name IS NOT NULL", row -> new TableName(row.getString(1), row.getString(2)), child.schema(), child.name());
+    return database.query(
+        "SELECT DISTINCT referenced_table_schema, referenced_table_name FROM"
+            + " information_schema.key_column_usage"
+            + OF_TABLE
+            + " AND referenced_table_name IS NOT NULL",
+        row -> new TableName(row.getString(1), row.getString(2)),
+        child.schema(),
+        child.name());
   }
 
   @Override
@@ -164,7 +261,10 @@ final class MySqlCatalog implements Catalog {
 
   @Override
   public int bookkeepingFormat() {
-    return database.isTrue("SELECT true FROM information_schema.tables" + OF_TABLE, "baleen", "format") ? (int) database.number("SELECT max(version) FROM baleen.format") : 0;
+    return database.isTrue(
+            "SELECT true FROM information_schema.tables" + OF_TABLE, "baleen", "format")
+        ? (int) database.number("SELECT max(version) FROM baleen.format")
+        : 0;
   }
 
   /** MySQL commits each definition by itself, so every statement of a script can be repeated. */
@@ -172,9 +272,11 @@ final class MySqlCatalog implements Catalog {
   public void upgradeBookkeeping(int format) {
     database.execute("DO GET_LOCK('baleen format', 600)");
     createSchema("baleen");
-    String options = "ENGINE = InnoDB CHARACTER SET utf8mb4 COLLATE " + MySql.of(database).exactCollation();
+    String options =
+        "ENGINE = InnoDB CHARACTER SET utf8mb4 COLLATE " + MySql.of(database).exactCollation();
     for (int next = bookkeepingFormat() + 1; next <= format; next++) {
-      for (String statement : Scripts.read(MySqlCatalog.class, next).split("(?<=\\$options;|\nEND;)\n", -1)) {
+      for (String statement :
+          Scripts.read(MySqlCatalog.class, next).split("(?<=\\$options;|\nEND;)\n", -1)) {
         if (!statement.isBlank()) {
           Sql.run(database, statement.replace("$options", options));
         }

@@ -1,18 +1,20 @@
 package dev.baleen.database.mysql;
 
-import java.util.Map;
-import dev.baleen.model.Position;
-import dev.baleen.database.Imaging;
-import dev.baleen.model.BaleenException;
-import dev.baleen.model.Target;
-import dev.baleen.database.StagingArea;
+import static java.util.stream.Collectors.joining;
+
 import dev.baleen.database.Database;
+import dev.baleen.database.Imaging;
+import dev.baleen.database.StagedChanges;
+import dev.baleen.database.StagingArea;
+import dev.baleen.model.BaleenException;
+import dev.baleen.model.Position;
 import dev.baleen.model.RowCounts;
-import java.util.List;
+import dev.baleen.model.Target;
 import java.util.Arrays;
 import java.util.HashMap;
-import dev.baleen.database.StagedChanges;
-import static java.util.stream.Collectors.joining;
+import java.util.List;
+import java.util.Map;
+
 /**
  * Merges a commit's batches into one table. It finds rows by their keys alone, and never uses
  * REPLACE or ON DUPLICATE KEY UPDATE, which would also take a row that another unique index finds.
@@ -23,12 +25,22 @@ final class MySqlMerge {
   /** What the table has besides the flow's columns. */
   record Shape(Database database, Target target) {
     List<String> triggers() {
-      return database.texts("SELECT trigger_name FROM information_schema.triggers WHERE event_object_schema = ? AND event_object_table = ?", target.name().schema(), target.name().name());
+      return database.texts(
+          "SELECT trigger_name FROM information_schema.triggers WHERE event_object_schema = ? AND"
+              + " event_object_table = ?",
+          target.name().schema(),
+          target.name().name());
     }
 
     /** Whether deleting a row and inserting it again is the same as updating it. */
     boolean isPlain() {
-      return triggers().isEmpty() && database.catalog().columns(target.name()).size() == target.columns().size() && !database.isTrue("SELECT true FROM information_schema.key_column_usage WHERE referenced_table_schema = ? AND referenced_table_name = ?", target.name().schema(), target.name().name());
+      return triggers().isEmpty()
+          && database.catalog().columns(target.name()).size() == target.columns().size()
+          && !database.isTrue(
+              "SELECT true FROM information_schema.key_column_usage WHERE referenced_table_schema ="
+                  + " ? AND referenced_table_name = ?",
+              target.name().schema(),
+              target.name().name());
     }
   }
 
@@ -51,7 +63,9 @@ final class MySqlMerge {
     plan = "baleen.plan_" + Integer.toHexString(target.id());
   }
 
-  Target target() { return target; }
+  Target target() {
+    return target;
+  }
 
   private static String column(Target target, int column) {
     return MySqlTable.sql(target.columns().get(column).name());
@@ -59,45 +73,97 @@ final class MySqlMerge {
 
   /** Joins the target, as {@code t}, with rows {@code s} in the shape of the stage. */
   static String sameKey(Target target) {
-    return target.rowKeys().stream().map(i -> column(target, i) + " = s.c" + i).collect(joining(" AND "));
+    return target.rowKeys().stream()
+        .map(i -> column(target, i) + " = s.c" + i)
+        .collect(joining(" AND "));
   }
 
   static String counting(StagedChanges changes) {
     Position floor = changes.truncatedAt();
-    return MySqlStagingArea.inBatches(changes) + (floor == null ? "" : " AND (major, minor) > (" + floor.major() + ", " + floor.minor() + ")");
+    return MySqlStagingArea.inBatches(changes)
+        + (floor == null
+            ? ""
+            : " AND (major, minor) > (" + floor.major() + ", " + floor.minor() + ")");
   }
 
   private String value(int column) {
-    return changes.kept().contains(column) ? "IF(FIND_IN_SET('%1$s', s.kept), %2$s, s.c%1$s)".formatted(column, column(target, column)) : "s.c" + column;
+    return changes.kept().contains(column)
+        ? "IF(FIND_IN_SET('%1$s', s.kept), %2$s, s.c%1$s)".formatted(column, column(target, column))
+        : "s.c" + column;
   }
 
-  /** Notes each key's last change, with what it means for the present row, and saves the images. A temporary table does not commit. */
+  /**
+   * Notes each key's last change, with what it means for the present row, and saves the images. A
+   * temporary table does not commit.
+   */
   void plan() {
     if (!changes.kept().isEmpty()) {
       new MySqlKeptValues(database, changes).resolve();
     }
     String keys = Sql.list(target.rowKeys(), i -> "c" + i);
-    String same = Arrays.stream(target.business()).mapToObj(i -> MySqlValues.exact(column(target, i), target.columns().get(i).type()) + " <=> " + MySqlValues.exact(value(i), target.columns().get(i).type())).collect(joining(" AND "));
+    String same =
+        Arrays.stream(target.business())
+            .mapToObj(
+                i ->
+                    MySqlValues.exact(column(target, i), target.columns().get(i).type())
+                        + " <=> "
+                        + MySqlValues.exact(value(i), target.columns().get(i).type()))
+            .collect(joining(" AND "));
     dropPlan();
-    Sql.run(database, """
+    Sql.run(
+        database,
+        """
         CREATE TEMPORARY TABLE %s (action char(1) CHARACTER SET ascii, batch bigint, n bigint) ENGINE = InnoDB
         SELECT CASE WHEN %s IS NULL THEN IF(s.deletes, 'n', IF(s.kept IS NULL, 'i', 'o'))
           WHEN s.deletes THEN 'd' WHEN %s THEN 'n' ELSE 'u' END AS action, s.batch, s.n
         FROM (SELECT batch, n, row_number() OVER (PARTITION BY %s ORDER BY major DESC, minor DESC) AS place
           FROM %s WHERE %s) k
         STRAIGHT_JOIN %5$s s ON s.batch = k.batch AND s.n = k.n LEFT JOIN %s t ON %s WHERE k.place = 1
-        """.formatted(plan, column(target, target.keys().get(0)), same, keys, stage, counting(changes), table, sameKey(target)));
-    database.forEach("SELECT action, count(*) FROM " + plan + " GROUP BY action", row -> Map.entry(row.getString(1), row.getLong(2)), count -> planned.put(count.getKey(), count.getValue()));
+        """
+            .formatted(
+                plan,
+                column(target, target.keys().get(0)),
+                same,
+                keys,
+                stage,
+                counting(changes),
+                table,
+                sameKey(target)));
+    database.forEach(
+        "SELECT action, count(*) FROM " + plan + " GROUP BY action",
+        row -> Map.entry(row.getString(1), row.getLong(2)),
+        count -> planned.put(count.getKey(), count.getValue()));
     if (count("o") > 0 && !changes.loading()) {
       throw StagingArea.rowMissing(target);
     }
-    imaging.of(target).ifPresent(layout -> {
-      run("u", "d", MySqlHistory.save(layout, imaging.version()) + " FROM " + withRows() + " WHERE p.action IN ('u', 'd')");
-      // A row that a TRUNCATE has removed in this commit has its image already.
-      run("i", "i", "INSERT INTO %1$s (version, existed, %2$s) SELECT %3$s, false, %4$s FROM %5$s WHERE p.action = 'i' ON DUPLICATE KEY UPDATE %1$s.existed = %1$s.existed".formatted(Sql.name(layout.recent()), Sql.list(layout.keys(), key -> "c" + key), imaging.version(), Sql.list(target.rowKeys(), key -> "s.c" + key), staged()));
-    });
+    imaging
+        .of(target)
+        .ifPresent(
+            layout -> {
+              run(
+                  "u",
+                  "d",
+                  MySqlHistory.save(layout, imaging.version())
+                      + " FROM "
+                      + withRows()
+                      + " WHERE p.action IN ('u', 'd')");
+              // A row that a TRUNCATE has removed in this commit has its image already.
+              run(
+                  "i",
+                  "i",
+                  "INSERT INTO %1$s (version, existed, %2$s) SELECT %3$s, false, %4$s FROM %5$s WHERE p.action = 'i' ON DUPLICATE KEY UPDATE %1$s.existed = %1$s.existed"
+                      .formatted(
+                          Sql.name(layout.recent()),
+                          Sql.list(layout.keys(), key -> "c" + key),
+                          imaging.version(),
+                          Sql.list(target.rowKeys(), key -> "s.c" + key),
+                          staged()));
+            });
     if (changes.notesKeys()) {
-      Sql.run(database, "INSERT IGNORE INTO %s (%s) SELECT %2$s FROM %s WHERE NOT s.deletes".formatted(MySqlStagingArea.seen(target), keys, staged()));
+      Sql.run(
+          database,
+          "INSERT IGNORE INTO %s (%s) SELECT %2$s FROM %s WHERE NOT s.deletes"
+              .formatted(MySqlStagingArea.seen(target), keys, staged()));
     }
   }
 
@@ -106,7 +172,11 @@ final class MySqlMerge {
   }
 
   private String withRows() {
-    return staged() + (target.indexed() ? " STRAIGHT_JOIN " : " JOIN ") + table + " t ON " + sameKey(target);
+    return staged()
+        + (target.indexed() ? " STRAIGHT_JOIN " : " JOIN ")
+        + table
+        + " t ON "
+        + sameKey(target);
   }
 
   private long count(String action) {
@@ -119,7 +189,8 @@ final class MySqlMerge {
   }
 
   private void apply(String action, String sql) {
-    if (run(action, action, sql + " WHERE p.action = '" + action + "'") < count(action) && target.indexed()) {
+    if (run(action, action, sql + " WHERE p.action = '" + action + "'") < count(action)
+        && target.indexed()) {
       throw StagingArea.rowsNotWritten(target);
     }
   }
@@ -130,12 +201,25 @@ final class MySqlMerge {
 
   void write() {
     List<Integer> all = MySqlStagingArea.all(target);
-    String insert = "INSERT INTO %s (%s) SELECT %s FROM %s".formatted(table, Sql.list(all, i -> Sql.name(target.columns().get(i).name())), Sql.list(all, i -> "s.c" + i), staged());
+    String insert =
+        "INSERT INTO %s (%s) SELECT %s FROM %s"
+            .formatted(
+                table,
+                Sql.list(all, i -> Sql.name(target.columns().get(i).name())),
+                Sql.list(all, i -> "s.c" + i),
+                staged());
     try {
-      apply("u", "UPDATE " + withRows() + " SET " + Sql.list(all, i -> column(target, i) + " = " + value(i)));
+      apply(
+          "u",
+          "UPDATE "
+              + withRows()
+              + " SET "
+              + Sql.list(all, i -> column(target, i) + " = " + value(i)));
     } catch (BaleenException e) {
       // A unique value may only be moving between two of the rows, which MySQL checks one by one.
-      if (MySql.errorCode(e) != DUPLICATE_ENTRY || !changes.kept().isEmpty() || !new Shape(database, target).isPlain()) {
+      if (MySql.errorCode(e) != DUPLICATE_ENTRY
+          || !changes.kept().isEmpty()
+          || !new Shape(database, target).isPlain()) {
         throw e;
       }
       apply("u", "DELETE t FROM " + withRows());

@@ -1,26 +1,27 @@
 package dev.baleen.database.mysql;
 
-import dev.baleen.model.TableName;
-import java.util.Map;
+import dev.baleen.database.Database;
 import dev.baleen.database.Imaging;
+import dev.baleen.database.StagedChanges;
+import dev.baleen.database.StagingArea;
+import dev.baleen.model.RowCounts;
+import dev.baleen.model.TableName;
+import dev.baleen.model.Target;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.stream.IntStream;
-import dev.baleen.model.Target;
-import dev.baleen.database.StagingArea;
-import java.util.stream.Collectors;
-import dev.baleen.database.Database;
-import dev.baleen.model.RowCounts;
-import java.util.List;
-import java.util.function.Function;
-import java.util.Set;
 import java.util.HashMap;
-import dev.baleen.database.StagedChanges;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /**
- * Keeps the staging tables, and runs the merge over them. A definition would commit the transaction,
- * so a commit makes none. InnoDB takes deleted rows back by itself, so a target has one table.
+ * Keeps the staging tables, and runs the merge over them. A definition would commit the
+ * transaction, so a commit makes none. InnoDB takes deleted rows back by itself, so a target has
+ * one table.
  */
 final class MySqlStagingArea implements StagingArea {
   private final Database database;
@@ -46,37 +47,65 @@ final class MySqlStagingArea implements StagingArea {
   }
 
   static String inBatches(StagedChanges changes) {
-    return changes.batches().isEmpty() ? "false" : "batch IN (" + Sql.list(changes.batches(), batch -> Long.toString(batch.id())) + ")";
+    return changes.batches().isEmpty()
+        ? "false"
+        : "batch IN (" + Sql.list(changes.batches(), batch -> Long.toString(batch.id())) + ")";
   }
 
-  private void follow(TableName table, String own, String key, Target target, List<Integer> columns) {
-    new ShadowTable(database, table).follow(own, key, columns.stream().collect(Collectors.toMap(i -> i, target.columns()::get)), column -> StagingArea.altersWaitingValues(target, column));
+  private void follow(
+      TableName table, String own, String key, Target target, List<Integer> columns) {
+    new ShadowTable(database, table)
+        .follow(
+            own,
+            key,
+            columns.stream().collect(Collectors.toMap(i -> i, target.columns()::get)),
+            column -> StagingArea.altersWaitingValues(target, column));
   }
 
   @Override
   public void prepare(Target target) {
-    follow(name("stage_", target.id()), "batch bigint, n bigint, major bigint, minor bigint, deletes boolean, kept text CHARACTER SET ascii, ", "batch, n", target, all(target));
+    follow(
+        name("stage_", target.id()),
+        "batch bigint, n bigint, major bigint, minor bigint, deletes boolean, kept text CHARACTER"
+            + " SET ascii, ",
+        "batch, n",
+        target,
+        all(target));
   }
 
   @Override
   public void startNotingKeys(Target target) {
-    follow(name("seen_", target.id()), "", Sql.list(target.rowKeys(), i -> "c" + i), target, target.rowKeys());
+    follow(
+        name("seen_", target.id()),
+        "",
+        Sql.list(target.rowKeys(), i -> "c" + i),
+        target,
+        target.rowKeys());
   }
 
   @Override
   public void drop(int targetId) {
-    database.execute("DROP TABLE IF EXISTS " + Sql.name(name("stage_", targetId)) + ", " + Sql.name(name("seen_", targetId)));
+    database.execute(
+        "DROP TABLE IF EXISTS "
+            + Sql.name(name("stage_", targetId))
+            + ", "
+            + Sql.name(name("seen_", targetId)));
   }
 
   @Override
   public long count(StagedChanges changes) {
-    return database.number("SELECT count(*) FROM " + stage(changes.target()) + " WHERE " + inBatches(changes));
+    return database.number(
+        "SELECT count(*) FROM " + stage(changes.target()) + " WHERE " + inBatches(changes));
   }
 
-  /** MySQL checks a foreign key at each row. So parents are written before their children, and deleted after them. */
+  /**
+   * MySQL checks a foreign key at each row. So parents are written before their children, and
+   * deleted after them.
+   */
   @Override
   public Map<Integer, RowCounts> merge(List<StagedChanges> changes, Imaging imaging) {
-    Map<TableName, List<TableName>> links = links(changes.stream().map(StagedChanges::target).toList());
+    Map<TableName, List<TableName>> links =
+        links(changes.stream().map(StagedChanges::target).toList());
     List<StagedChanges> tables = parentsFirst(changes, StagedChanges::target, links);
     Map<Integer, RowCounts> counts = new HashMap<>();
     for (StagedChanges table : reversed(tables)) {
@@ -84,10 +113,16 @@ final class MySqlStagingArea implements StagingArea {
         counts.put(table.target().id(), deleteWhere(table.target(), "true", imaging));
       }
     }
-    List<MySqlMerge> merges = tables.stream().filter(table -> table.rows() > 0).map(table -> new MySqlMerge(database, table, imaging)).toList();
+    List<MySqlMerge> merges =
+        tables.stream()
+            .filter(table -> table.rows() > 0)
+            .map(table -> new MySqlMerge(database, table, imaging))
+            .toList();
     merges.forEach(MySqlMerge::plan);
     // Without children in this commit, deleting first frees unique values.
-    Predicate<MySqlMerge> hasChildren = merge -> links.values().stream().anyMatch(parents -> parents.contains(merge.target().name()));
+    Predicate<MySqlMerge> hasChildren =
+        merge ->
+            links.values().stream().anyMatch(parents -> parents.contains(merge.target().name()));
     merges.stream().filter(hasChildren.negate()).forEach(MySqlMerge::delete);
     merges.forEach(MySqlMerge::write);
     reversed(merges).stream().filter(hasChildren).forEach(MySqlMerge::delete);
@@ -96,14 +131,32 @@ final class MySqlStagingArea implements StagingArea {
   }
 
   private Map<TableName, List<TableName>> links(List<Target> targets) {
-    return targets.size() < 2 ? Map.of() : targets.stream().collect(Collectors.toMap(Target::name, target -> new MySqlCatalog(database).parents(target.name())));
+    return targets.size() < 2
+        ? Map.of()
+        : targets.stream()
+            .collect(
+                Collectors.toMap(
+                    Target::name, target -> new MySqlCatalog(database).parents(target.name())));
   }
 
-  private static <T> List<T> parentsFirst(List<T> tables, Function<T, Target> target, Map<TableName, List<TableName>> links) {
+  private static <T> List<T> parentsFirst(
+      List<T> tables, Function<T, Target> target, Map<TableName, List<TableName>> links) {
     List<T> ordered = new ArrayList<>();
     List<T> left = new ArrayList<>(tables);
     while (!left.isEmpty()) {
-      T next = left.stream().filter(child -> left.stream().noneMatch(parent -> !parent.equals(child) && links.getOrDefault(target.apply(child).name(), List.of()).contains(target.apply(parent).name()))).findFirst().orElse(left.get(0));
+      T next =
+          left.stream()
+              .filter(
+                  child ->
+                      left.stream()
+                          .noneMatch(
+                              parent ->
+                                  !parent.equals(child)
+                                      && links
+                                          .getOrDefault(target.apply(child).name(), List.of())
+                                          .contains(target.apply(parent).name())))
+              .findFirst()
+              .orElse(left.get(0));
       left.remove(next);
       ordered.add(next);
     }
@@ -120,7 +173,13 @@ final class MySqlStagingArea implements StagingArea {
   public Map<Integer, RowCounts> deleteUnseen(List<Target> targets, Imaging imaging) {
     Map<Integer, RowCounts> counts = new HashMap<>();
     for (Target target : reversed(parentsFirst(targets, Function.identity(), links(targets)))) {
-      counts.put(target.id(), deleteWhere(target, "NOT EXISTS (SELECT 1 FROM %s s WHERE %s)".formatted(seen(target), MySqlMerge.sameKey(target)), imaging));
+      counts.put(
+          target.id(),
+          deleteWhere(
+              target,
+              "NOT EXISTS (SELECT 1 FROM %s s WHERE %s)"
+                  .formatted(seen(target), MySqlMerge.sameKey(target)),
+              imaging));
       database.execute("DELETE FROM " + seen(target));
     }
     return counts;
@@ -128,7 +187,10 @@ final class MySqlStagingArea implements StagingArea {
 
   private RowCounts deleteWhere(Target target, String condition, Imaging imaging) {
     String rows = " FROM " + Sql.name(target.name()) + " t WHERE " + condition;
-    imaging.of(target).ifPresent(layout -> Sql.run(database, MySqlHistory.save(layout, imaging.version()) + rows));
+    imaging
+        .of(target)
+        .ifPresent(
+            layout -> Sql.run(database, MySqlHistory.save(layout, imaging.version()) + rows));
     return new RowCounts(0, 0, Sql.run(database, "DELETE t" + rows));
   }
 
@@ -139,7 +201,8 @@ final class MySqlStagingArea implements StagingArea {
 
   @Override
   public void sweep(Target target, Set<Integer> liveWriters) {
-    for (long batch : database.query("SELECT DISTINCT batch FROM " + stage(target), row -> row.getLong(1))) {
+    for (long batch :
+        database.query("SELECT DISTINCT batch FROM " + stage(target), row -> row.getLong(1))) {
       if (!liveWriters.contains((int) (batch >> Integer.SIZE))) {
         database.execute("DELETE FROM " + stage(target) + " WHERE batch = ?", batch);
       }

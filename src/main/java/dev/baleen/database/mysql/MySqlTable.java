@@ -1,21 +1,22 @@
 package dev.baleen.database.mysql;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.baleen.database.Database;
+import dev.baleen.database.SourceTable;
+import dev.baleen.model.ColumnType;
+import dev.baleen.model.Row;
 import dev.baleen.model.Table;
 import dev.baleen.model.TableName;
-import dev.baleen.model.ColumnType;
-import java.util.Map;
-import java.util.ArrayList;
-import org.jspecify.annotations.Nullable;
-import dev.baleen.database.Database;
-import java.util.List;
-import java.util.function.Function;
-import java.util.Arrays;
-import dev.baleen.database.SourceTable;
-import java.util.HashMap;
-import java.util.stream.Stream;
-import dev.baleen.model.Row;
-import static java.util.Objects.requireNonNull;
 import java.math.BigInteger;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Reads a table or a view of MySQL as canonical text. */
 final class MySqlTable implements SourceTable {
@@ -47,12 +48,28 @@ final class MySqlTable implements SourceTable {
     return "t." + Sql.name(column);
   }
 
-  String from() { return from; }
+  String from() {
+    return from;
+  }
 
   /** These columns, then the cursor if there is one, then more columns. */
   Page select(List<String> columns, @Nullable MySqlCursor cursor, List<String> more, String tail) {
-    List<Map.Entry<String, ColumnType>> values = Stream.of(columns.stream().map(this::value), Stream.ofNullable(cursor).map(found -> Map.entry(found.sql(), found.type())), more.stream().map(this::value)).flatMap(Function.identity()).toList();
-    return Sql.page(database, "SELECT " + Sql.list(values, value -> MySqlValues.shown(value.getKey(), value.getValue())) + " FROM " + from + " " + tail, values.stream().map(Map.Entry::getValue).toList());
+    List<Map.Entry<String, ColumnType>> values =
+        Stream.of(
+                columns.stream().map(this::value),
+                Stream.ofNullable(cursor).map(found -> Map.entry(found.sql(), found.type())),
+                more.stream().map(this::value))
+            .flatMap(Function.identity())
+            .toList();
+    return Sql.page(
+        database,
+        "SELECT "
+            + Sql.list(values, value -> MySqlValues.shown(value.getKey(), value.getValue()))
+            + " FROM "
+            + from
+            + " "
+            + tail,
+        values.stream().map(Map.Entry::getValue).toList());
   }
 
   private Map.Entry<String, ColumnType> value(String column) {
@@ -61,13 +78,22 @@ final class MySqlTable implements SourceTable {
 
   @Override
   public long estimateRows() {
-    return database.first("SELECT table_rows FROM information_schema.tables" + MySqlCatalog.OF_TABLE, row -> row.getLong(1), name.schema(), name.name()).orElse(0L);
+    return database
+        .first(
+            "SELECT table_rows FROM information_schema.tables" + MySqlCatalog.OF_TABLE,
+            row -> row.getLong(1),
+            name.schema(),
+            name.name())
+        .orElse(0L);
   }
 
   @Override
   public long rows() {
     long estimate = estimateRows();
-    return estimate > COUNTED_ROWS ? estimate : database.number("SELECT count(*) FROM (SELECT 1 FROM " + from + " LIMIT " + 10 * COUNTED_ROWS + ") s");
+    return estimate > COUNTED_ROWS
+        ? estimate
+        : database.number(
+            "SELECT count(*) FROM (SELECT 1 FROM " + from + " LIMIT " + 10 * COUNTED_ROWS + ") s");
   }
 
   @Override
@@ -79,13 +105,25 @@ final class MySqlTable implements SourceTable {
     String first = locator.get(0);
     long rows = estimateRows();
     if (MySqlTypes.vendor(type(first)).name().endsWith("int")) {
-      List<BigInteger> ends = Stream.of("", " DESC").flatMap(order -> locators("ORDER BY " + sql(first) + order + " LIMIT 1").stream()).map(row -> new BigInteger(requireNonNull(row.text(0)))).toList();
+      List<BigInteger> ends =
+          Stream.of("", " DESC")
+              .flatMap(order -> locators("ORDER BY " + sql(first) + order + " LIMIT 1").stream())
+              .map(row -> new BigInteger(requireNonNull(row.text(0))))
+              .toList();
       for (int part = 1; part < parts && ends.size() == 2; part++) {
-        BigInteger start = ends.get(1).subtract(ends.get(0)).multiply(BigInteger.valueOf(part)).divide(BigInteger.valueOf(parts)).add(ends.get(0));
-        locators(ordered(sql(first) + " >= " + start + " AND " + after(bounds), "1")).forEach(bounds::add);
+        BigInteger start =
+            ends.get(1)
+                .subtract(ends.get(0))
+                .multiply(BigInteger.valueOf(part))
+                .divide(BigInteger.valueOf(parts))
+                .add(ends.get(0));
+        locators(ordered(sql(first) + " >= " + start + " AND " + after(bounds), "1"))
+            .forEach(bounds::add);
       }
     } else {
-      for (int part = 1; part < parts && bounds.size() == part - 1 && rows <= MOST_WALKED_ROWS; part++) {
+      for (int part = 1;
+          part < parts && bounds.size() == part - 1 && rows <= MOST_WALKED_ROWS;
+          part++) {
         locators(ordered(after(bounds), rows / parts + ", 1")).forEach(bounds::add);
       }
     }
@@ -101,12 +139,30 @@ final class MySqlTable implements SourceTable {
   }
 
   private String ordered(String condition, String limit) {
-    return "WHERE " + condition + " ORDER BY " + Sql.list(locator, MySqlTable::sql) + " LIMIT " + limit;
+    return "WHERE "
+        + condition
+        + " ORDER BY "
+        + Sql.list(locator, MySqlTable::sql)
+        + " LIMIT "
+        + limit;
   }
 
   @Override
-  public Page read(List<String> columns, @Nullable String cursor, @Nullable Row after, @Nullable Row upTo, int limit) {
-    return select(columns, cursor == null ? null : cursor(cursor), locator, locator.isEmpty() ? "" : ordered(compare(">", after, 0) + " AND " + compare("<=", upTo, 0), Integer.toString(limit)));
+  public Page read(
+      List<String> columns,
+      @Nullable String cursor,
+      @Nullable Row after,
+      @Nullable Row upTo,
+      int limit) {
+    return select(
+        columns,
+        cursor == null ? null : cursor(cursor),
+        locator,
+        locator.isEmpty()
+            ? ""
+            : ordered(
+                compare(">", after, 0) + " AND " + compare("<=", upTo, 0),
+                Integer.toString(limit)));
   }
 
   /** Spelled out, as MySQL uses no index for a comparison of rows. */
@@ -116,16 +172,25 @@ final class MySqlTable implements SourceTable {
     }
     String column = sql(locator.get(part));
     String value = bound(type(locator.get(part)), requireNonNull(key.text(part)));
-    return part == key.width() - 1 ? column + " " + operator + " " + value : "(%1$s %2$s %3$s OR %1$s = %3$s AND %4$s)".formatted(column, operator.charAt(0), value, compare(operator, key, part + 1));
+    return part == key.width() - 1
+        ? column + " " + operator + " " + value
+        : "(%1$s %2$s %3$s OR %1$s = %3$s AND %4$s)"
+            .formatted(column, operator.charAt(0), value, compare(operator, key, part + 1));
   }
 
   /** An index orders labels by their numbers. */
   private static String bound(ColumnType type, String value) {
     ColumnType.Vendor vendor = MySqlTypes.vendor(type);
     if (vendor.name().equals("set")) {
-      return Long.toUnsignedString(Arrays.stream(value.split(",", -1)).filter(vendor.labels()::contains).mapToLong(label -> 1L << vendor.labels().indexOf(label)).sum());
+      return Long.toUnsignedString(
+          Arrays.stream(value.split(",", -1))
+              .filter(vendor.labels()::contains)
+              .mapToLong(label -> 1L << vendor.labels().indexOf(label))
+              .sum());
     }
-    return vendor.labels().isEmpty() ? MySqlValues.literal(type, value) : Integer.toString(vendor.labels().indexOf(value) + 1);
+    return vendor.labels().isEmpty()
+        ? MySqlValues.literal(type, value)
+        : Integer.toString(vendor.labels().indexOf(value) + 1);
   }
 
   @Override
@@ -135,6 +200,12 @@ final class MySqlTable implements SourceTable {
 
   @Override
   public MySqlCursor cursor(String cursor) {
-    return cursors.computeIfAbsent(cursor, unused -> new MySqlCursor(database, this, table.column(cursor).isPresent() ? sql(cursor) : "(" + cursor + ")"));
+    return cursors.computeIfAbsent(
+        cursor,
+        unused ->
+            new MySqlCursor(
+                database,
+                this,
+                table.column(cursor).isPresent() ? sql(cursor) : "(" + cursor + ")"));
   }
 }

@@ -1,23 +1,25 @@
 package dev.baleen.database.mysql;
 
-import dev.baleen.model.Column;
-import org.jspecify.annotations.Nullable;
-import java.util.List;
-import dev.baleen.model.ColumnType;
-import java.util.Map;
-import java.util.regex.Pattern;
-import java.util.UUID;
-import java.util.regex.Matcher;
 import static java.util.Objects.requireNonNull;
+
+import dev.baleen.model.Column;
+import dev.baleen.model.ColumnType;
 import dev.baleen.model.ColumnType.Kind;
 import dev.baleen.model.ColumnType.Vendor;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Maps types between MySQL and PostgreSQL, whose names the rest of Baleen uses. */
 final class MySqlTypes {
   private static final int SHORT_TEXT = 255;
   private static final Pattern TYPE = Pattern.compile("(?s)(\\w+)(?:\\((\\d+)(?:,(\\d+))?\\))?.*");
   private static final Pattern LABEL = Pattern.compile("'((?:[^']|'')*+)'");
-  private static final Map<String, Long> LARGE = Map.of("tiny", 0xFFL, "", 0xFFFFL, "medium", 0xFFFFFFL, "long", 0xFFFFFFFFL);
+  private static final Map<String, Long> LARGE =
+      Map.of("tiny", 0xFFL, "", 0xFFFFL, "medium", 0xFFFFFFL, "long", 0xFFFFFFFFL);
 
   private MySqlTypes() {}
 
@@ -30,26 +32,43 @@ final class MySqlTypes {
     String name = parts.group(1);
     int size = parts.group(2) == null ? 0 : Integer.parseInt(parts.group(2));
     int scale = parts.group(3) == null ? 0 : Integer.parseInt(parts.group(3));
-    List<String> labels = name.matches("enum|set") ? LABEL.matcher(sql).results().map(label -> unescape(label.group(1))).toList() : List.of();
-    long bytes = name.matches(".*(text|blob)") ? LARGE.getOrDefault(name.substring(0, name.length() - 4), 0L) : name.endsWith("char") ? 4L * size : size;
+    List<String> labels =
+        name.matches("enum|set")
+            ? LABEL.matcher(sql).results().map(label -> unescape(label.group(1))).toList()
+            : List.of();
+    long bytes =
+        name.matches(".*(text|blob)")
+            ? LARGE.getOrDefault(name.substring(0, name.length() - 4), 0L)
+            : name.endsWith("char") ? 4L * size : size;
     // Widths mean nothing but for tinyint(1), and only some servers show them.
-    String plain = name.matches(".*int|year") && !sql.startsWith("tinyint(1)") && !sql.contains("zerofill") ? sql.replaceFirst("\\(\\d+\\)", "") : sql;
-    Vendor vendor = new Vendor(plain, name, charset, name.matches(".*int|year") ? 0 : bytes, labels);
+    String plain =
+        name.matches(".*int|year") && !sql.startsWith("tinyint(1)") && !sql.contains("zerofill")
+            ? sql.replaceFirst("\\(\\d+\\)", "")
+            : sql;
+    Vendor vendor =
+        new Vendor(plain, name, charset, name.matches(".*int|year") ? 0 : bytes, labels);
     return equal(vendor, size, scale).with(vendor);
   }
 
   private static String unescape(String label) {
-    return Pattern.compile("''|\\\\.").matcher(label).replaceAll(found -> Matcher.quoteReplacement(switch (found.group()) {
-      case "\\n" -> "\n";
-      case "\\r" -> "\r";
-      case "\\0" -> "\0";
-      default -> found.group().substring(1);
-    }));
+    return Pattern.compile("''|\\\\.")
+        .matcher(label)
+        .replaceAll(
+            found ->
+                Matcher.quoteReplacement(
+                    switch (found.group()) {
+                      case "\\n" -> "\n";
+                      case "\\r" -> "\r";
+                      case "\\0" -> "\0";
+                      default -> found.group().substring(1);
+                    }));
   }
 
   private static ColumnType equal(Vendor vendor, int size, int scale) {
     boolean unsigned = vendor.isUnsigned();
-    if (vendor.sql().contains("/*")) { // MariaDB's older formats of times, and its compressed columns.
+    if (vendor
+        .sql()
+        .contains("/*")) { // MariaDB's older formats of times, and its compressed columns.
       return ColumnType.of(Kind.UNSUPPORTED, vendor.sql(), ColumnType.UNLIMITED);
     }
     return switch (vendor.name()) {
@@ -62,9 +81,18 @@ final class MySqlTypes {
       case "decimal" -> decimal(size, scale);
       case "float" -> ColumnType.of(Kind.FLOAT, "real", Float.SIZE);
       case "double" -> ColumnType.of(Kind.FLOAT, "double precision", Double.SIZE);
-      case "char", "varchar" -> new ColumnType(Kind.TEXT, "character varying(" + Math.max(1, size) + ")", "character varying", size, 0, null);
-      case "tinytext", "text", "mediumtext", "longtext", "enum", "set" -> ColumnType.of(Kind.TEXT, "text", ColumnType.UNLIMITED);
-      case "binary", "varbinary", "tinyblob", "blob", "mediumblob", "longblob" -> ColumnType.of(Kind.BYTES, "bytea", ColumnType.UNLIMITED);
+      case "char", "varchar" ->
+          new ColumnType(
+              Kind.TEXT,
+              "character varying(" + Math.max(1, size) + ")",
+              "character varying",
+              size,
+              0,
+              null);
+      case "tinytext", "text", "mediumtext", "longtext", "enum", "set" ->
+          ColumnType.of(Kind.TEXT, "text", ColumnType.UNLIMITED);
+      case "binary", "varbinary", "tinyblob", "blob", "mediumblob", "longblob" ->
+          ColumnType.of(Kind.BYTES, "bytea", ColumnType.UNLIMITED);
       case "json" -> ColumnType.of(Kind.JSON, "json", ColumnType.UNLIMITED);
       case "date" -> ColumnType.of(Kind.DATE, "date", ColumnType.MICROSECONDS);
       case "time" -> time(Kind.TIME, "time without time zone", size);
@@ -75,50 +103,81 @@ final class MySqlTypes {
   }
 
   private static ColumnType integer(int bits) {
-    return bits <= Short.SIZE ? ColumnType.of(Kind.INTEGER, "smallint", Short.SIZE) : bits <= Integer.SIZE ? ColumnType.of(Kind.INTEGER, "integer", Integer.SIZE) : bits <= Long.SIZE ? ColumnType.of(Kind.INTEGER, "bigint", Long.SIZE) : decimal(20, 0);
+    return bits <= Short.SIZE
+        ? ColumnType.of(Kind.INTEGER, "smallint", Short.SIZE)
+        : bits <= Integer.SIZE
+            ? ColumnType.of(Kind.INTEGER, "integer", Integer.SIZE)
+            : bits <= Long.SIZE ? ColumnType.of(Kind.INTEGER, "bigint", Long.SIZE) : decimal(20, 0);
   }
 
   private static ColumnType decimal(int precision, int scale) {
-    return new ColumnType(Kind.DECIMAL, "numeric(" + precision + "," + scale + ")", "numeric", precision, scale, null);
+    return new ColumnType(
+        Kind.DECIMAL,
+        "numeric(" + precision + "," + scale + ")",
+        "numeric",
+        precision,
+        scale,
+        null);
   }
 
   private static ColumnType time(Kind kind, String name, int digits) {
-    return new ColumnType(kind, digits == ColumnType.MICROSECONDS ? name : name.replaceFirst(" ", "(" + digits + ") "), name, digits, 0, null);
+    return new ColumnType(
+        kind,
+        digits == ColumnType.MICROSECONDS ? name : name.replaceFirst(" ", "(" + digits + ") "),
+        name,
+        digits,
+        0,
+        null);
   }
 
   /**
    * The type of a column that Baleen creates.
    *
-   * @param keyLength for a key column, how many characters its share of an index can hold; otherwise 0
+   * @param keyLength for a key column, how many characters its share of an index can hold;
+   *     otherwise 0
    */
   static ColumnType design(ColumnType from, int keyLength, boolean mariaDb) {
     Vendor vendor = from.vendor();
     boolean texty = from.kind().isText() || from.kind() == Kind.OPAQUE;
-    if (vendor != null && !(keyLength > 0 && (texty || vendor.name().endsWith("blob"))) && !(mariaDb && from.kind() == Kind.JSON)) {
+    if (vendor != null
+        && !(keyLength > 0 && (texty || vendor.name().endsWith("blob")))
+        && !(mariaDb && from.kind() == Kind.JSON)) {
       return from;
     }
-    int length = texty && from.precision() != ColumnType.UNLIMITED ? from.precision() : Integer.MAX_VALUE;
-    String text = keyLength > 0 ? "varchar(" + Math.min(keyLength, length) + ")" : length <= SHORT_TEXT ? "varchar(" + length + ")" : "longtext";
+    int length =
+        texty && from.precision() != ColumnType.UNLIMITED ? from.precision() : Integer.MAX_VALUE;
+    String text =
+        keyLength > 0
+            ? "varchar(" + Math.min(keyLength, length) + ")"
+            : length <= SHORT_TEXT ? "varchar(" + length + ")" : "longtext";
     String digits = from.precision() == 0 ? "" : "(" + from.precision() + ")";
-    String sql = switch (from.kind()) {
-      case BOOLEAN -> "tinyint(1)";
-      case INTEGER -> from.precision() == Short.SIZE ? "smallint" : from.precision() == Integer.SIZE ? "int" : "bigint";
-      case DECIMAL -> designDecimal(from);
-      case FLOAT -> from.precision() == Float.SIZE ? "float" : "double";
-      case DATE -> "date";
-      case TIME -> "time" + digits;
-      case TIMESTAMP, TIMESTAMPTZ -> "datetime" + digits;
-      case UUID -> "varchar(36)";
-      case JSON -> mariaDb ? text : "json";
-      case BYTES -> keyLength > 0 ? "varbinary(" + 4 * keyLength + ")" : "longblob";
-      case TEXT, PADDED_TEXT, ENUM, OPAQUE, UNSUPPORTED -> text;
-    };
+    String sql =
+        switch (from.kind()) {
+          case BOOLEAN -> "tinyint(1)";
+          case INTEGER ->
+              from.precision() == Short.SIZE
+                  ? "smallint"
+                  : from.precision() == Integer.SIZE ? "int" : "bigint";
+          case DECIMAL -> designDecimal(from);
+          case FLOAT -> from.precision() == Float.SIZE ? "float" : "double";
+          case DATE -> "date";
+          case TIME -> "time" + digits;
+          case TIMESTAMP, TIMESTAMPTZ -> "datetime" + digits;
+          case UUID -> "varchar(36)";
+          case JSON -> mariaDb ? text : "json";
+          case BYTES -> keyLength > 0 ? "varbinary(" + 4 * keyLength + ")" : "longblob";
+          case TEXT, PADDED_TEXT, ENUM, OPAQUE, UNSUPPORTED -> text;
+        };
     return read(sql, sql.matches("varchar.*|longtext") ? "utf8mb4" : null);
   }
 
   private static String designDecimal(ColumnType from) {
-    int scale = from.precision() == ColumnType.UNLIMITED ? 30 : Math.max(0, Math.min(30, from.scale()));
-    int whole = from.precision() == ColumnType.UNLIMITED ? 35 : Math.max(0, from.precision() - from.scale());
+    int scale =
+        from.precision() == ColumnType.UNLIMITED ? 30 : Math.max(0, Math.min(30, from.scale()));
+    int whole =
+        from.precision() == ColumnType.UNLIMITED
+            ? 35
+            : Math.max(0, from.precision() - from.scale());
     return "decimal(" + Math.min(65, whole + scale) + "," + scale + ")";
   }
 
@@ -128,6 +187,7 @@ final class MySqlTypes {
 
   /** For CREATE TABLE. */
   static String definition(Column column) {
-    return column.type().definition() + (column.collation() == null ? "" : " COLLATE " + column.collation());
+    return column.type().definition()
+        + (column.collation() == null ? "" : " COLLATE " + column.collation());
   }
 }

@@ -1,26 +1,31 @@
 package dev.baleen.database.mysql;
 
-import org.jspecify.annotations.Nullable;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.util.List;
-import dev.baleen.model.Row;
-import dev.baleen.model.ColumnType;
-import com.fasterxml.jackson.core.io.JsonStringEncoder;
-import java.math.BigDecimal;
-import java.util.UUID;
-import dev.baleen.model.Moment;
-import java.util.HexFormat;
-import java.io.IOException;
+
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonStreamContext;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.io.JsonStringEncoder;
+import dev.baleen.model.ColumnType;
 import dev.baleen.model.ColumnType.Kind;
+import dev.baleen.model.Moment;
+import dev.baleen.model.Row;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /** Values between MySQL's text and canonical text. None passes through the driver's types. */
 final class MySqlValues {
-  private static final JsonFactory JSON = JsonFactory.builder().streamReadConstraints(StreamReadConstraints.builder().maxStringLength(Integer.MAX_VALUE).build()).build();
+  private static final JsonFactory JSON =
+      JsonFactory.builder()
+          .streamReadConstraints(
+              StreamReadConstraints.builder().maxStringLength(Integer.MAX_VALUE).build())
+          .build();
   private static final int SAFE_DIGITS = 15;
   private static final int SAFE_EXPONENT = 22;
 
@@ -29,21 +34,33 @@ final class MySqlValues {
   /** MySQL prints a float with six digits, a bit as bytes, and some numbers with leading zeros. */
   static String shown(String expression, ColumnType type) {
     ColumnType.Vendor vendor = type.vendor();
-    boolean odd = vendor != null && vendor.labels().isEmpty() && (vendor.name().matches("bit|year") || vendor.sql().contains("zerofill"));
-    return type.kind() == Kind.FLOAT ? "CAST(" + expression + " AS DOUBLE)" : odd ? "(" + expression + " + 0)" : expression;
+    boolean odd =
+        vendor != null
+            && vendor.labels().isEmpty()
+            && (vendor.name().matches("bit|year") || vendor.sql().contains("zerofill"));
+    return type.kind() == Kind.FLOAT
+        ? "CAST(" + expression + " AS DOUBLE)"
+        : odd ? "(" + expression + " + 0)" : expression;
   }
 
-  static void add(Row.Builder row, ColumnType type, byte @Nullable [] shown, boolean nullsZeroDates) {
+  static void add(
+      Row.Builder row, ColumnType type, byte @Nullable [] shown, boolean nullsZeroDates) {
     if (shown == null) {
       row.addNull();
       return;
     }
     switch (type.kind()) {
-      case BOOLEAN -> row.add(shown.length == 1 && shown[0] == '0' ? "f" : shown.length == 1 && shown[0] == '1' ? "t" : new String(shown, UTF_8));
+      case BOOLEAN ->
+          row.add(
+              shown.length == 1 && shown[0] == '0'
+                  ? "f"
+                  : shown.length == 1 && shown[0] == '1' ? "t" : new String(shown, UTF_8));
       case FLOAT -> row.add(floating(type, Double.parseDouble(new String(shown, UTF_8))));
       case BYTES -> row.add(bytes(shown));
-      case DATE, TIME, TIMESTAMP, TIMESTAMPTZ -> row.add(moment(type, new String(shown, UTF_8), nullsZeroDates));
-      case INTEGER, DECIMAL, TEXT, PADDED_TEXT, UUID, JSON, ENUM, OPAQUE, UNSUPPORTED -> row.add(shown, 0, shown.length);
+      case DATE, TIME, TIMESTAMP, TIMESTAMPTZ ->
+          row.add(moment(type, new String(shown, UTF_8), nullsZeroDates));
+      case INTEGER, DECIMAL, TEXT, PADDED_TEXT, UUID, JSON, ENUM, OPAQUE, UNSUPPORTED ->
+          row.add(shown, 0, shown.length);
     }
   }
 
@@ -66,15 +83,21 @@ final class MySqlValues {
       }
       end -= text.charAt(end - 1) == '.' ? 1 : 0;
     }
-    return type.kind() == Kind.TIMESTAMPTZ ? text.substring(0, end) + "+00" : text.substring(0, end);
+    return type.kind() == Kind.TIMESTAMPTZ
+        ? text.substring(0, end) + "+00"
+        : text.substring(0, end);
   }
 
   /** SQL for the canonical text, or for floats and JSON something that is equal only if that is. */
   static String canonical(String expression, ColumnType type, boolean trimsScale) {
     String text = "CAST(" + shown(expression, type) + " AS CHAR CHARACTER SET utf8mb4)";
-    String trimmed = "IF(LOCATE('.', %1$s), TRIM(TRAILING '.' FROM TRIM(TRAILING '0' FROM %1$s)), %1$s)".formatted(text);
+    String trimmed =
+        "IF(LOCATE('.', %1$s), TRIM(TRAILING '.' FROM TRIM(TRAILING '0' FROM %1$s)), %1$s)"
+            .formatted(text);
     return switch (type.kind()) {
-      case BOOLEAN -> "CASE %s WHEN 1 THEN 't' WHEN 0 THEN 'f' ELSE %s END".formatted(shown(expression, type), text);
+      case BOOLEAN ->
+          "CASE %s WHEN 1 THEN 't' WHEN 0 THEN 'f' ELSE %s END"
+              .formatted(shown(expression, type), text);
       case BYTES -> "CONCAT('\\\\x', LOWER(HEX(" + expression + ")))";
       case TIME, TIMESTAMP -> trimmed;
       case TIMESTAMPTZ -> "CONCAT(" + trimmed + ", '+00')";
@@ -85,7 +108,13 @@ final class MySqlValues {
 
   /** The hexadecimal SHA-256 of each text after its length, with N for NULL. */
   static String digest(List<String> texts) {
-    return "SHA2(CONCAT(" + Sql.list(texts, text -> "COALESCE(CAST(CONCAT(CHAR_LENGTH(%1$s), ':', %1$s) AS BINARY), 'N')".formatted(text)) + "), 256)";
+    return "SHA2(CONCAT("
+        + Sql.list(
+            texts,
+            text ->
+                "COALESCE(CAST(CONCAT(CHAR_LENGTH(%1$s), ':', %1$s) AS BINARY), 'N')"
+                    .formatted(text))
+        + "), 256)";
   }
 
   /** The first 60 bits of a digest. */
@@ -95,7 +124,9 @@ final class MySqlValues {
 
   /** A value that is equal only to the very same. */
   static String exact(String expression, ColumnType type) {
-    return type.kind() == Kind.TEXT || type.kind() == Kind.JSON ? "CAST(" + expression + " AS BINARY)" : expression;
+    return type.kind() == Kind.TEXT || type.kind() == Kind.JSON
+        ? "CAST(" + expression + " AS BINARY)"
+        : expression;
   }
 
   /** Canonical text as a constant of the type. */
@@ -106,12 +137,15 @@ final class MySqlValues {
     return switch (type.kind()) {
       case BOOLEAN -> value.equals("f") ? "0" : "1";
       case INTEGER, DECIMAL -> new BigDecimal(value).toPlainString();
-      case FLOAT -> exponential(type.precision() == Float.SIZE ? Float.parseFloat(value) : Double.parseDouble(value));
+      case FLOAT ->
+          exponential(
+              type.precision() == Float.SIZE ? Float.parseFloat(value) : Double.parseDouble(value));
       case BYTES -> "X" + Sql.literal(value.substring(2));
       case TIMESTAMPTZ -> Sql.literal(value.replace("+00", ""));
       case JSON -> json(value);
-      
-      case TEXT, PADDED_TEXT, DATE, TIME, TIMESTAMP, UUID, ENUM, OPAQUE, UNSUPPORTED -> Sql.literal(value);
+
+      case TEXT, PADDED_TEXT, DATE, TIME, TIMESTAMP, UUID, ENUM, OPAQUE, UNSUPPORTED ->
+          Sql.literal(value);
     };
   }
 
@@ -120,14 +154,26 @@ final class MySqlValues {
     return text.contains("E") ? text : text + "E0";
   }
 
-  /** MySQL's parser of JSON misreads the last bit of long numbers, and its parser of SQL does not. */
+  /**
+   * MySQL's parser of JSON misreads the last bit of long numbers, and its parser of SQL does not.
+   */
   private static String json(String text) {
     StringBuilder exact = new StringBuilder();
     try (JsonParser parser = JSON.createParser(text)) {
       for (JsonToken token = parser.nextToken(); token != null; token = parser.nextToken()) {
-        boolean inexact = token == JsonToken.VALUE_NUMBER_FLOAT ? parser.getDecimalValue().precision() > SAFE_DIGITS || Math.abs(parser.getDecimalValue().scale()) > SAFE_EXPONENT : token == JsonToken.VALUE_NUMBER_INT && parser.getBigIntegerValue().bitLength() >= (parser.getText().startsWith("-") ? Long.SIZE : Long.SIZE + 1);
+        boolean inexact =
+            token == JsonToken.VALUE_NUMBER_FLOAT
+                ? parser.getDecimalValue().precision() > SAFE_DIGITS
+                    || Math.abs(parser.getDecimalValue().scale()) > SAFE_EXPONENT
+                : token == JsonToken.VALUE_NUMBER_INT
+                    && parser.getBigIntegerValue().bitLength()
+                        >= (parser.getText().startsWith("-") ? Long.SIZE : Long.SIZE + 1);
         if (inexact) {
-          exact.append(", ").append(Sql.literal(path(parser.getParsingContext()))).append(", ").append(exponential(Double.parseDouble(parser.getText())));
+          exact
+              .append(", ")
+              .append(Sql.literal(path(parser.getParsingContext())))
+              .append(", ")
+              .append(exponential(Double.parseDouble(parser.getText())));
         }
       }
     } catch (IOException e) {
@@ -137,6 +183,14 @@ final class MySqlValues {
   }
 
   private static String path(JsonStreamContext place) {
-    return place.inRoot() ? "$" : path(place.getParent()) + (place.inArray() ? "[" + place.getCurrentIndex() + "]" : ".\"" + new String(JsonStringEncoder.getInstance().quoteAsString(place.getCurrentName())) + "\"");
+    return place.inRoot()
+        ? "$"
+        : path(place.getParent())
+            + (place.inArray()
+                ? "[" + place.getCurrentIndex() + "]"
+                : ".\""
+                    + new String(
+                        JsonStringEncoder.getInstance().quoteAsString(place.getCurrentName()))
+                    + "\"");
   }
 }

@@ -2,14 +2,17 @@ package dev.baleen.database.mysql;
 
 import dev.baleen.database.Database;
 import dev.baleen.database.WriterLock;
-import java.time.Duration;
-import dev.baleen.model.Digest;
 import dev.baleen.model.BaleenException;
+import dev.baleen.model.Digest;
+import java.time.Duration;
+
 /** The writer's lock as a named lock of its session. */
 final class NamedLock implements WriterLock {
   private static final int TRIES = 25;
 
-  /** A killed run's statement goes on, and is then rolled back. A live run soon shows itself idle. */
+  /**
+   * A killed run's statement goes on, and is then rolled back. A live run soon shows itself idle.
+   */
   private static final Duration LONGEST_AFTERMATH = Duration.ofMinutes(2);
 
   private final Database database;
@@ -27,7 +30,13 @@ final class NamedLock implements WriterLock {
       if (database.isTrue("SELECT GET_LOCK(?, 0)", name)) {
         return true;
       }
-      tries += database.isTrue("SELECT true FROM information_schema.processlist WHERE id = IS_USED_LOCK(?) AND (command = 'Killed' OR (command = 'Query' AND time > 0))", name) ? 0 : 1;
+      tries +=
+          database.isTrue(
+                  "SELECT true FROM information_schema.processlist WHERE id = IS_USED_LOCK(?) AND"
+                      + " (command = 'Killed' OR (command = 'Query' AND time > 0))",
+                  name)
+              ? 0
+              : 1;
       database.execute("DO SLEEP(0.1)");
     }
     return false;

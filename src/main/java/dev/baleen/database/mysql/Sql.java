@@ -1,17 +1,19 @@
 package dev.baleen.database.mysql;
 
+import static java.util.stream.Collectors.joining;
+
+import dev.baleen.database.Database;
+import dev.baleen.database.SourceTable;
+import dev.baleen.model.ColumnType;
+import dev.baleen.model.Row;
+import dev.baleen.model.TableName;
+import java.sql.ResultSet;
 import java.sql.Statement;
 import java.util.Collection;
-import java.sql.ResultSet;
-import dev.baleen.model.TableName;
-import dev.baleen.model.ColumnType;
-import java.util.Optional;
-import dev.baleen.database.Database;
-import java.util.function.Function;
 import java.util.List;
-import dev.baleen.database.SourceTable;
-import dev.baleen.model.Row;
-import static java.util.stream.Collectors.joining;
+import java.util.Optional;
+import java.util.function.Function;
+
 /** Keeps users' names and values text in the statements that cannot bind them, and runs those. */
 final class Sql {
   private Sql() {}
@@ -35,34 +37,41 @@ final class Sql {
 
   /** The driver does not look at the text. Returns how many rows the statement has found. */
   static long run(Database database, String sql) {
-    return database.call(connection -> {
-      try (Statement statement = connection.createStatement()) {
-        statement.setEscapeProcessing(false);
-        return statement.execute(sql) ? 0L : statement.getLargeUpdateCount();
-      }
-    });
+    return database.call(
+        connection -> {
+          try (Statement statement = connection.createStatement()) {
+            statement.setEscapeProcessing(false);
+            return statement.execute(sql) ? 0L : statement.getLargeUpdateCount();
+          }
+        });
   }
 
-  /** The rows of a query whose values are in the form of {@link MySqlValues#shown}, as they come. */
+  /**
+   * The rows of a query whose values are in the form of {@link MySqlValues#shown}, as they come.
+   */
   static SourceTable.Page page(Database database, String select, List<ColumnType> types) {
     boolean nullsZeroDates = MySql.of(database).nullsZeroDates();
-    ResultSet rows = database.call(connection -> {
-      Statement statement = connection.createStatement();
-      statement.setEscapeProcessing(false);
-      statement.setFetchSize(database.dialect().streamingFetchSize());
-      statement.closeOnCompletion();
-      return statement.executeQuery(select);
-    });
-    return () -> database.call(unused -> {
-      if (rows.isClosed() || !rows.next()) {
-        rows.close();
-        return Optional.empty();
-      }
-      Row.Builder row = new Row.Builder(types.size());
-      for (int i = 0; i < types.size(); i++) {
-        MySqlValues.add(row, types.get(i), rows.getBytes(i + 1), nullsZeroDates);
-      }
-      return Optional.of(row.build());
-    });
+    ResultSet rows =
+        database.call(
+            connection -> {
+              Statement statement = connection.createStatement();
+              statement.setEscapeProcessing(false);
+              statement.setFetchSize(database.dialect().streamingFetchSize());
+              statement.closeOnCompletion();
+              return statement.executeQuery(select);
+            });
+    return () ->
+        database.call(
+            unused -> {
+              if (rows.isClosed() || !rows.next()) {
+                rows.close();
+                return Optional.empty();
+              }
+              Row.Builder row = new Row.Builder(types.size());
+              for (int i = 0; i < types.size(); i++) {
+                MySqlValues.add(row, types.get(i), rows.getBytes(i + 1), nullsZeroDates);
+              }
+              return Optional.of(row.build());
+            });
   }
 }

@@ -1,10 +1,12 @@
 package dev.baleen.database.mysql;
 
-import java.nio.ByteBuffer;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.baleen.model.ColumnType;
 import dev.baleen.model.TableName;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
+
 /** How the rows of one table are laid out in the events that follow. It has no names. */
 public final class TableMap {
   static final int TINY = 1;
@@ -50,7 +52,8 @@ public final class TableMap {
   private void describe(int column, ByteBuffer in) {
     // 140 and 141 are MariaDB's compressed columns, 242 a vector and 255 a geometry.
     switch (types[column]) {
-      case FLOAT, DOUBLE, TIMESTAMP, DATETIME, TIME, JSON, BLOB, 140, 242, 255 -> sizes[column] = in.get() & 0xFF;
+      case FLOAT, DOUBLE, TIMESTAMP, DATETIME, TIME, JSON, BLOB, 140, 242, 255 ->
+          sizes[column] = in.get() & 0xFF;
       case VARCHAR, 141, 253 -> sizes[column] = in.getShort() & 0xFFFF;
       case DECIMAL -> sizes[column] = (in.get() & 0xFF) << 8 | (in.get() & 0xFF);
       case BIT -> sizes[column] = Integer.signum(in.get()) + (in.get() & 0xFF);
@@ -90,9 +93,13 @@ public final class TableMap {
     return value;
   }
 
-  public TableName name() { return name; }
+  public TableName name() {
+    return name;
+  }
 
-  public int width() { return types.length; }
+  public int width() {
+    return types.length;
+  }
 
   /** Reads the length of a value, if it has one, and returns how many bytes follow. */
   int length(int column, ByteBuffer in) {
@@ -110,29 +117,35 @@ public final class TableMap {
       case DECIMAL -> BinlogValues.decimalBytes(size >> 8, size & 0xFF);
       case VARCHAR, STRING, 141, 253 -> (int) little(in, size < 256 ? 1 : 2);
       case JSON, BLOB, 140, 242, 255 -> (int) little(in, size);
-      default -> throw new IllegalStateException("The log of " + name + " has the unknown type " + types[column]);
+      default ->
+          throw new IllegalStateException(
+              "The log of " + name + " has the unknown type " + types[column]);
     };
   }
 
-  /** Whether the column's values can be read as those of this type, which may have been widened since. */
+  /**
+   * Whether the column's values can be read as those of this type, which may have been widened
+   * since.
+   */
   public boolean holds(int column, ColumnType type) {
     String name = MySqlTypes.vendor(type).name();
-    return name.matches(switch (types[column]) {
-      case TINY, SHORT, INT24, LONG, LONGLONG -> ".*int";
-      case FLOAT -> "float";
-      case DOUBLE -> "double";
-      case DECIMAL -> "decimal";
-      case DATE -> "date";
-      case YEAR -> "year";
-      case TIME -> "time";
-      case TIMESTAMP -> "timestamp";
-      case DATETIME -> "datetime";
-      case BIT -> "bit";
-      case ENUM -> "enum";
-      case SET -> "set";
-      case JSON -> "json";
-      case VARCHAR, STRING, BLOB -> ".*(char|text|binary|blob)";
-      default -> "";
-    });
+    return name.matches(
+        switch (types[column]) {
+          case TINY, SHORT, INT24, LONG, LONGLONG -> ".*int";
+          case FLOAT -> "float";
+          case DOUBLE -> "double";
+          case DECIMAL -> "decimal";
+          case DATE -> "date";
+          case YEAR -> "year";
+          case TIME -> "time";
+          case TIMESTAMP -> "timestamp";
+          case DATETIME -> "datetime";
+          case BIT -> "bit";
+          case ENUM -> "enum";
+          case SET -> "set";
+          case JSON -> "json";
+          case VARCHAR, STRING, BLOB -> ".*(char|text|binary|blob)";
+          default -> "";
+        });
   }
 }

@@ -1,10 +1,8 @@
 package dev.baleen.database.postgres;
 
-import dev.baleen.database.StagingArea;
 import dev.baleen.database.Database;
 import dev.baleen.database.StagedChanges;
-import dev.baleen.model.BaleenException;
-import dev.baleen.model.ErrorCode;
+import dev.baleen.database.StagingArea;
 import dev.baleen.model.Target;
 
 /**
@@ -28,8 +26,6 @@ final class KeptValues {
     stage = StageTable.holding(changes).get(0);
     counting = StageTable.counting(changes);
   }
-
-
 
   void resolve() {
     for (String other : StageTable.holding(changes)) {

@@ -87,8 +87,10 @@ public final class LogCheck {
               + name
               + " from the first load. Give the source's user BYPASSRLS.");
     }
-    new PostgresTable(database, name, table).caveat().ifPresent(warning -> problems.warn(place, warning));
-return problems.errorCount() == errors;
+    new PostgresTable(database, name, table)
+        .caveat()
+        .ifPresent(warning -> problems.warn(place, warning));
+    return problems.errorCount() == errors;
   }
 
   /** Whether some of the table's values are stored out of line, so that the log may omit them. */

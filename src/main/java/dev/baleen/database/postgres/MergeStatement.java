@@ -1,15 +1,13 @@
 package dev.baleen.database.postgres;
 
-import dev.baleen.database.StagingArea;
 import static java.util.stream.Collectors.joining;
 
 import dev.baleen.database.Database;
 import dev.baleen.database.HistoryLayout;
 import dev.baleen.database.Imaging;
 import dev.baleen.database.StagedChanges;
-import dev.baleen.model.BaleenException;
+import dev.baleen.database.StagingArea;
 import dev.baleen.model.Column.Trait;
-import dev.baleen.model.ErrorCode;
 import dev.baleen.model.RowCounts;
 import dev.baleen.model.Target;
 import java.util.Arrays;
@@ -76,10 +74,10 @@ final class MergeStatement {
     RowCounts done = result.done();
     if (done.inserted() + done.updated() + done.deleted() < result.expected()) {
       throw StagingArea.rowsNotWritten(table.target());
-}
-}
+    }
+  }
 
-private String steps(StagedChanges table) {
+  private String steps(StagedChanges table) {
     Target target = table.target();
     String rows = Sql.rowsOf(target.name(), target.partitioned());
     List<Integer> all = StageTable.all(target);

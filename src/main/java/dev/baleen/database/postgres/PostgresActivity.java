@@ -1,9 +1,9 @@
 package dev.baleen.database.postgres;
 
-import java.util.HashSet;
 import dev.baleen.database.Activity;
 import dev.baleen.database.Database;
 import java.time.Instant;
+import java.util.HashSet;
 import java.util.Set;
 
 /** Finds the open transactions of one database. It needs no privilege. */
@@ -20,9 +20,11 @@ final class PostgresActivity {
       """;
 
   /** On a standby, one name stands for all that the primary has begun and not ended. */
-private static final String ON_PRIMARY = "SELECT '<' || pg_snapshot_xmax(s) FROM pg_current_snapshot() s WHERE pg_is_in_recovery() AND pg_snapshot_xmin(s) < pg_snapshot_xmax(s)";
+  private static final String ON_PRIMARY =
+      "SELECT '<' || pg_snapshot_xmax(s) FROM pg_current_snapshot() s WHERE pg_is_in_recovery() AND"
+          + " pg_snapshot_xmin(s) < pg_snapshot_xmax(s)";
 
-/** A standby knows only the oldest of its primary's transactions. */
+  /** A standby knows only the oldest of its primary's transactions. */
   private static final String HORIZON =
       """
       SELECT CASE WHEN pg_is_in_recovery() THEN pg_snapshot_xmin(s)::text::bigint ELSE coalesce(
@@ -35,25 +37,33 @@ private static final String ON_PRIMARY = "SELECT '<' || pg_snapshot_xmax(s) FROM
 
   private PostgresActivity() {}
 
-static Activity of(Database database) {
-  Instant now = database.now();
-  Set<String> open = new HashSet<>(database.texts(OPEN));
-  Set<String> prepared = Set.copyOf(database.texts("SELECT transaction::text FROM pg_prepared_xacts WHERE database = current_database()"));
-  open.addAll(database.texts(ON_PRIMARY));
-  String horizon = database.text(HORIZON);
-  return new Activity(now, open, horizon, earlier -> survivors(earlier, open, prepared, Long.parseLong(horizon)));
-}
-
-/** A transaction loses its virtual id when it is prepared, so then any prepared one may be it. */
-private static Set<String> survivors(Set<String> earlier, Set<String> open, Set<String> prepared, long horizon) {
-  Set<String> left = new HashSet<>();
-  for (String name : earlier) {
-    if (name.startsWith("<") ? horizon < Long.parseLong(name.substring(1)) : open.contains(name)) {
-      left.add(name);
-    } else if (name.contains("/")) {
-      left.addAll(prepared);
-    }
+  static Activity of(Database database) {
+    Instant now = database.now();
+    Set<String> open = new HashSet<>(database.texts(OPEN));
+    Set<String> prepared =
+        Set.copyOf(
+            database.texts(
+                "SELECT transaction::text FROM pg_prepared_xacts WHERE database ="
+                    + " current_database()"));
+    open.addAll(database.texts(ON_PRIMARY));
+    String horizon = database.text(HORIZON);
+    return new Activity(
+        now, open, horizon, earlier -> survivors(earlier, open, prepared, Long.parseLong(horizon)));
   }
-  return left;
-}
+
+  /** A transaction loses its virtual id when it is prepared, so then any prepared one may be it. */
+  private static Set<String> survivors(
+      Set<String> earlier, Set<String> open, Set<String> prepared, long horizon) {
+    Set<String> left = new HashSet<>();
+    for (String name : earlier) {
+      if (name.startsWith("<")
+          ? horizon < Long.parseLong(name.substring(1))
+          : open.contains(name)) {
+        left.add(name);
+      } else if (name.contains("/")) {
+        left.addAll(prepared);
+      }
+    }
+    return left;
+  }
 }

@@ -1,11 +1,8 @@
 package dev.baleen.database.postgres;
 
-import dev.baleen.database.Scripts;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
-
 import dev.baleen.database.Catalog;
 import dev.baleen.database.Database;
+import dev.baleen.database.Scripts;
 import dev.baleen.database.SourceTable;
 import dev.baleen.model.Column;
 import dev.baleen.model.Column.Trait;
@@ -15,9 +12,6 @@ import dev.baleen.model.Row;
 import dev.baleen.model.Table;
 import dev.baleen.model.TableName;
 import dev.baleen.model.Target;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -243,8 +237,6 @@ final class PostgresCatalog implements Catalog {
         });
   }
 
-
-
   @Override
   public List<TableName> tables() {
     return database.query(
@@ -295,7 +287,8 @@ final class PostgresCatalog implements Catalog {
         .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
   }
 
-@Override public Table design(Target target) {
-  return target.asTable(column -> Column.of(column.name(), column.type().with(null)));
-}
+  @Override
+  public Table design(Target target) {
+    return target.asTable(column -> Column.of(column.name(), column.type().with(null)));
+  }
 }

@@ -57,16 +57,22 @@ final class PostgresChecksums implements Checksums {
   }
 
   /** Each value's text after its length, or N for NULL. */
-private String portable(int position) {
-  Kind kind = side.columns().get(position).type().kind();
-  String text = kind.isOrdered() && kind != Kind.BOOLEAN && kind != Kind.PADDED_TEXT ? value(position) + "::text" : "CASE WHEN num_nulls(%1$s) = 0 THEN format('%%s', %1$s) END".formatted(value(position));
-  return "coalesce(length(%1$s) || ':' || %1$s, 'N')".formatted(text);
-}
+  private String portable(int position) {
+    Kind kind = side.columns().get(position).type().kind();
+    String text =
+        kind.isOrdered() && kind != Kind.BOOLEAN && kind != Kind.PADDED_TEXT
+            ? value(position) + "::text"
+            : "CASE WHEN num_nulls(%1$s) = 0 THEN format('%%s', %1$s) END"
+                .formatted(value(position));
+    return "coalesce(length(%1$s) || ':' || %1$s, 'N')".formatted(text);
+  }
 
-private String digest(List<Integer> positions) {
-if (side.portable()) {
-  return "encode(sha256(convert_to(" + positions.stream().map(this::portable).collect(joining(" || ")) + ", 'UTF8')), 'hex')";
-}
+  private String digest(List<Integer> positions) {
+    if (side.portable()) {
+      return "encode(sha256(convert_to("
+          + positions.stream().map(this::portable).collect(joining(" || "))
+          + ", 'UTF8')), 'hex')";
+    }
     return "md5(convert_to(ROW(" + Sql.list(positions, this::value) + ")::text, 'UTF8'))";
   }
 
@@ -127,9 +133,9 @@ if (side.portable()) {
 
   /** A NULL key, which only a stray row has, counts to the first range. */
   private String range(List<String> boundaries) {
-if (side.portable()) {
-  return "('x' || left(" + digest(side.keys()) + ", 3))::bit(12)::int";
-}
+    if (side.portable()) {
+      return "('x' || left(" + digest(side.keys()) + ", 3))::bit(12)::int";
+    }
     return boundaries.isEmpty()
         ? "0"
         : "coalesce(width_bucket(%s, ARRAY[%s]), 0)"

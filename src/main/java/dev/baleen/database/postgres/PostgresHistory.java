@@ -4,18 +4,13 @@ import dev.baleen.database.Database;
 import dev.baleen.database.History;
 import dev.baleen.database.HistoryLayout;
 import dev.baleen.database.SourceTable;
-import dev.baleen.model.BaleenException;
 import dev.baleen.model.Column;
 import dev.baleen.model.ColumnType;
-import dev.baleen.model.ErrorCode;
 import dev.baleen.model.Table;
 import dev.baleen.model.TableName;
-import dev.baleen.model.Texts;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.stream.Collectors;
 
 /**
  * Before-images in PostgreSQL. The recent ones have an index on their version alone, which only
@@ -59,8 +54,8 @@ final class PostgresHistory extends History {
     }
     for (TableName table : List.of(layout.recent(), layout.pinned())) {
       new ShadowColumns(database, table).follow(slotColumns(), this::altersEarlierValues);
-}
-new AsOfFunction(database, routine)
+    }
+    new AsOfFunction(database, routine)
         .define(layout, asOf(AsOfFunction.version(layout), layout.numbers()));
   }
 

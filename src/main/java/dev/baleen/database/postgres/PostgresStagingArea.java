@@ -8,12 +8,9 @@ import dev.baleen.database.HistoryLayout;
 import dev.baleen.database.Imaging;
 import dev.baleen.database.StagedChanges;
 import dev.baleen.database.StagingArea;
-import dev.baleen.model.BaleenException;
-import dev.baleen.model.ErrorCode;
 import dev.baleen.model.RowCounts;
 import dev.baleen.model.TableName;
 import dev.baleen.model.Target;
-import dev.baleen.model.Texts;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Savepoint;
@@ -56,10 +53,10 @@ final class PostgresStagingArea implements StagingArea {
               StageTable.all(target).stream()
                   .collect(Collectors.toMap(i -> i, target.columns()::get)),
               column -> StagingArea.altersWaitingValues(target, column));
-}
-}
+    }
+  }
 
-@Override
+  @Override
   public void startNotingKeys(Target target) {
     database.execute(
         "CREATE TABLE %s (%s)"

@@ -255,7 +255,16 @@ public final class PostgresTable implements SourceTable {
         columns.toArray(String[]::new));
   }
 
-@Override public Optional<String> caveat() {
-  return Optional.of("Other tables inherit from " + name + ". Their rows are not read; give each a flow of its own.").filter(warning -> !table.partitioned() && database.isTrue("SELECT true FROM pg_inherits WHERE inhparent = ?::oid", id()));
-}
+  @Override
+  public Optional<String> caveat() {
+    return Optional.of(
+            "Other tables inherit from "
+                + name
+                + ". Their rows are not read; give each a flow of its own.")
+        .filter(
+            warning ->
+                !table.partitioned()
+                    && database.isTrue(
+                        "SELECT true FROM pg_inherits WHERE inhparent = ?::oid", id()));
+  }
 }

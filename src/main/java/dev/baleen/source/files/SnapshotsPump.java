@@ -26,8 +26,6 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Applies snapshots in the order of their numbers. The files of all flows that share a number make
@@ -135,9 +133,15 @@ final class SnapshotsPump implements Pump {
           ? !scan.countAsStale(!context.finite(), events -> outlet.put(events, state::toBytes))
           : result.isEmpty()) {
         int flow = snapshot.flow().id();
-notices.add(new Mark.PassEnd(flow, rows.getOrDefault(flow, 0L), "The snapshot " + snapshot.file().name() + " is cut off, so it waits. Complete it, or add a newer one."));
-outlet.put(List.of(mark(true)), state::toBytes);
-unfinished.add(snapshot.stamp());
+        notices.add(
+            new Mark.PassEnd(
+                flow,
+                rows.getOrDefault(flow, 0L),
+                "The snapshot "
+                    + snapshot.file().name()
+                    + " is cut off, so it waits. Complete it, or add a newer one."));
+        outlet.put(List.of(mark(true)), state::toBytes);
+        unfinished.add(snapshot.stamp());
         return false;
       }
       done.put(snapshot, result);

@@ -1,26 +1,27 @@
 package dev.baleen.source.log;
 
-import java.nio.ByteBuffer;
-import dev.baleen.model.Position;
 import dev.baleen.model.BaleenException;
-import dev.baleen.source.SourceContext;
-import dev.baleen.model.Event;
-import dev.baleen.pipeline.Flow;
-import java.util.Set;
+import dev.baleen.model.Change;
 import dev.baleen.model.ErrorCode;
-import java.util.HashMap;
-import dev.baleen.model.Origin;
-import java.util.Map;
-import java.time.Instant;
-import org.jspecify.annotations.Nullable;
+import dev.baleen.model.Event;
 import dev.baleen.model.Mark;
-import java.util.HashSet;
+import dev.baleen.model.Origin;
+import dev.baleen.model.Position;
 import dev.baleen.model.Sequence;
 import dev.baleen.pipeline.Decoder;
-import java.util.List;
-import java.util.ArrayList;
+import dev.baleen.pipeline.Flow;
 import dev.baleen.pipeline.Plan;
-import dev.baleen.model.Change;
+import dev.baleen.source.SourceContext;
+import java.nio.ByteBuffer;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Gathers a log's changes into portions of whole transactions. One that is too large to hold flows
  * on in parts, whose marks say that it is open.
@@ -77,14 +78,17 @@ public final class Assembly {
   private long index;
   private Origin.@Nullable Transaction transaction;
 
-  /** The transaction that is partly in {@code ready} or emitted, or 0; and how many changes that is. */
+  /**
+   * The transaction that is partly in {@code ready} or emitted, or 0; and how many changes that is.
+   */
   private long openCommit;
 
   private long openMessages;
   private boolean urgent;
 
   /** The goal is a position after all that the source holds now. */
-  public Assembly(Position.Kind kind, SourceContext context, LogOffset offset, long start, long goal) {
+  public Assembly(
+      Position.Kind kind, SourceContext context, LogOffset offset, long start, long goal) {
     this.kind = kind;
     this.goal = goal;
     run = context.run();
@@ -97,9 +101,15 @@ public final class Assembly {
     openMessages = offset.openMessages();
     floors = new HashMap<>(offset.floors());
     readyFloors = offset.floors();
+    if (offset.loadEnd() == 0 && !isLoading()) {
+      endLoad();
+    }
   }
 
-  /** Every transaction before this position has come, unless one is under way. The time is null if more may follow. */
+  /**
+   * Every transaction before this position has come, unless one is under way. The time is null if
+   * more may follow.
+   */
   public void idle(long at, @Nullable Instant time) {
     if (commit == 0 && openCommit == 0 && at >= position) {
       advance(at);
@@ -107,19 +117,32 @@ public final class Assembly {
     }
   }
 
-  /** Once the load has ended, the keys that a resync has not seen are known to have gone. */
   private void advance(long next) {
     boolean loading = isLoading();
     position = Math.max(position, next);
     if (loading && !isLoading()) {
-      Origin end = new Origin(new Position(kind, "", position - 1, Long.MAX_VALUE), null, restored.load());
-      plan.flows().stream().filter(flow -> flow.target().keepsHistory() && flow.sequenceBy().isEmpty()).forEach(flow -> ready.events.add(new Decoder(flow).forAllKeys(Change.Operation.END_LOAD, Sequence.NONE, end)));
+      endLoad();
     }
+  }
+
+  /** The keys that a resync has not seen are now known to have gone. */
+  private void endLoad() {
+    Origin end =
+        new Origin(new Position(kind, "", position - 1, Long.MAX_VALUE), null, restored.load());
+    plan.flows().stream()
+        .filter(flow -> flow.target().keepsHistory() && flow.sequenceBy().isEmpty())
+        .forEach(
+            flow ->
+                ready.events.add(
+                    new Decoder(flow).forAllKeys(Change.Operation.END_LOAD, Sequence.NONE, end)));
   }
 
   public void begin(long at, Instant time) {
     if (openCommit != 0 && openCommit != at) {
-      throw new BaleenException(ErrorCode.SOURCE_GAP, new Position(kind, "", openCommit, 0).toString(), "The log no longer holds the transaction that was being read. Run with --resync.");
+      throw new BaleenException(
+          ErrorCode.SOURCE_GAP,
+          new Position(kind, "", openCommit, 0).toString(),
+          "The log no longer holds the transaction that was being read. Run with --resync.");
     }
     advance(at);
     transaction = isLoading() ? restored.load() : new Origin.Transaction(at, time);
@@ -127,7 +150,10 @@ public final class Assembly {
     index = 0;
   }
 
-  /** Counts a change. Returns false if it was emitted before a restore; otherwise {@link #endChange} must follow. */
+  /**
+   * Counts a change. Returns false if it was emitted before a restore; otherwise {@link #endChange}
+   * must follow.
+   */
   public boolean beginChange() {
     long place = index++;
     return openCommit == 0 || place >= openMessages;
@@ -142,7 +168,10 @@ public final class Assembly {
     }
   }
 
-  /** A change takes two places in its transaction: one for the key that it leaves, and the next for its row. */
+  /**
+   * A change takes two places in its transaction: one for the key that it leaves, and the next for
+   * its row.
+   */
   public Position leaving() {
     return new Position(kind, "", commit, 2 * index - 2);
   }
@@ -196,23 +225,45 @@ public final class Assembly {
 
   /** Whether a portion should be taken before more is added. */
   public boolean isFull() {
-    return urgent || ready.events.size() >= Portion.ENOUGH_EVENTS || ready.bytes >= Portion.ENOUGH_BYTES;
+    return urgent
+        || ready.events.size() >= Portion.ENOUGH_EVENTS
+        || ready.bytes >= Portion.ENOUGH_BYTES;
   }
 
   public boolean hasEvents() {
     return !ready.events.isEmpty();
   }
 
-  public long position() { return position; }
+  public long position() {
+    return position;
+  }
 
   /** The cursor and the vendor's state are those at the {@link #position}. */
   public Portion.OfLog take(String cursor, byte[] vendor) {
     boolean open = openCommit != 0;
     List<Event> events = new ArrayList<>(ready.events);
-    events.add(new Mark(isLoading() ? Mark.Phase.LOADING : Mark.Phase.STREAMING, cursor, sourceTime, asOf, open, position >= goal && !isLoading() ? run : 0, List.copyOf(ready.notices)));
+    events.add(
+        new Mark(
+            isLoading() ? Mark.Phase.LOADING : Mark.Phase.STREAMING,
+            cursor,
+            sourceTime,
+            asOf,
+            open,
+            position >= goal && !isLoading() ? run : 0,
+            List.copyOf(ready.notices)));
     ready.clear();
     urgent = false;
-    return new Portion.OfLog(events, new LogOffset(position, openCommit, open ? openMessages : 0, loadEnd, sourceTime, restored.began(), readyFloors, ByteBuffer.wrap(vendor)));
+    return new Portion.OfLog(
+        events,
+        new LogOffset(
+            position,
+            openCommit,
+            open ? openMessages : 0,
+            loadEnd,
+            sourceTime,
+            restored.began(),
+            readyFloors,
+            ByteBuffer.wrap(vendor)));
   }
 
   void emit(Event event) {
@@ -220,7 +271,10 @@ public final class Assembly {
   }
 
   Origin origin(Flow flow, Position at) {
-    return new Origin(at, floors.isEmpty() ? null : floors.get(flow.id()), flow.target().keepsHistory() ? transaction : null);
+    return new Origin(
+        at,
+        floors.isEmpty() ? null : floors.get(flow.id()),
+        flow.target().keepsHistory() ? transaction : null);
   }
 
   public boolean isLoading() {

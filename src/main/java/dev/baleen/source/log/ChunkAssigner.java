@@ -1,28 +1,28 @@
 package dev.baleen.source.log;
 
-import org.apache.flink.cdc.connectors.base.source.meta.split.StreamSplit;
-import org.apache.flink.cdc.connectors.base.source.assigner.HybridSplitAssigner;
-import org.apache.flink.cdc.connectors.base.source.assigner.state.SnapshotPendingSplitsState;
-import org.apache.flink.cdc.connectors.base.source.meta.split.SchemalessSnapshotSplit;
-import org.apache.flink.cdc.connectors.base.source.assigner.AssignerStatus;
-import dev.baleen.source.Failures;
-import org.apache.flink.cdc.connectors.base.source.meta.split.SourceSplitBase;
-import org.apache.flink.cdc.connectors.base.source.assigner.state.ChunkSplitterState;
-import dev.baleen.pipeline.Flow;
-import io.debezium.relational.TableId;
-import org.apache.flink.api.connector.source.SplitEnumeratorContext;
-import java.util.HashMap;
-import io.debezium.relational.history.TableChanges;
-import org.apache.flink.cdc.connectors.base.dialect.DataSourceDialect;
-import java.util.Map;
 import dev.baleen.database.Database;
-import org.apache.flink.cdc.connectors.base.source.assigner.state.PendingSplitsState;
-import org.apache.flink.cdc.connectors.base.source.assigner.state.HybridPendingSplitsState;
-import java.util.List;
+import dev.baleen.pipeline.Flow;
+import dev.baleen.source.Failures;
+import io.debezium.relational.TableId;
+import io.debezium.relational.history.TableChanges;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.flink.api.connector.source.SplitEnumeratorContext;
 import org.apache.flink.cdc.connectors.base.config.SourceConfig;
+import org.apache.flink.cdc.connectors.base.dialect.DataSourceDialect;
+import org.apache.flink.cdc.connectors.base.source.assigner.AssignerStatus;
+import org.apache.flink.cdc.connectors.base.source.assigner.HybridSplitAssigner;
 import org.apache.flink.cdc.connectors.base.source.assigner.SplitAssigner;
+import org.apache.flink.cdc.connectors.base.source.assigner.state.ChunkSplitterState;
+import org.apache.flink.cdc.connectors.base.source.assigner.state.HybridPendingSplitsState;
+import org.apache.flink.cdc.connectors.base.source.assigner.state.PendingSplitsState;
+import org.apache.flink.cdc.connectors.base.source.assigner.state.SnapshotPendingSplitsState;
 import org.apache.flink.cdc.connectors.base.source.meta.offset.OffsetFactory;
+import org.apache.flink.cdc.connectors.base.source.meta.split.SchemalessSnapshotSplit;
+import org.apache.flink.cdc.connectors.base.source.meta.split.SourceSplitBase;
+import org.apache.flink.cdc.connectors.base.source.meta.split.StreamSplit;
 
 /**
  * Hands out the chunks and, once a checkpoint holds all of them, the log. So every row of the first
@@ -38,25 +38,49 @@ public final class ChunkAssigner<C extends SourceConfig> extends HybridSplitAssi
   private final OffsetFactory offsets;
   private final String baseline;
 
-  public ChunkAssigner(SplitEnumeratorContext<SourceSplitBase> context, C config, DataSourceDialect<C> dialect, OffsetFactory offsets, PendingSplitsState state, String baseline) {
+  public ChunkAssigner(
+      SplitEnumeratorContext<SourceSplitBase> context,
+      C config,
+      DataSourceDialect<C> dialect,
+      OffsetFactory offsets,
+      PendingSplitsState state,
+      String baseline) {
     super(config, AS_IF_PARALLEL, (HybridPendingSplitsState) state, dialect, offsets, context);
     this.offsets = offsets;
     this.baseline = baseline;
   }
 
-  /** Plans all chunks at once. The connector would do so on a thread of its own, whose progress its checkpoints read without a lock. */
+  /**
+   * Plans all chunks at once. The connector would do so on a thread of its own, whose progress its
+   * checkpoints read without a lock.
+   */
   public static PendingSplitsState plan(LogAccess.Settings settings) {
     List<SchemalessSnapshotSplit> chunks = new ArrayList<>();
     Map<TableId, TableChanges.TableChange> schemas = new HashMap<>();
-    Failures.run(() -> {
-      try (Database database = Database.open(settings.endpoint(), "source")) {
-        for (Flow flow : settings.context().plan().flows()) {
-          Chunks.plan(database, flow, settings.chunkRows()).forEach(chunk -> chunks.add(chunk.toSchemalessSnapshotSplit()));
-          schemas.put(Chunks.tableId(flow), Chunks.schema(flow));
-        }
-      }
-    });
-    return new HybridPendingSplitsState(new SnapshotPendingSplitsState(new ArrayList<>(), chunks, new HashMap<>(), schemas, new HashMap<>(), AssignerStatus.INITIAL_ASSIGNING, new ArrayList<>(), true, true, new HashMap<>(), ChunkSplitterState.NO_SPLITTING_TABLE_STATE), false);
+    Failures.run(
+        () -> {
+          try (Database database = Database.open(settings.endpoint(), "source")) {
+            for (Flow flow : settings.context().plan().flows()) {
+              Chunks.plan(database, flow, settings.chunkRows())
+                  .forEach(chunk -> chunks.add(chunk.toSchemalessSnapshotSplit()));
+              schemas.put(Chunks.tableId(flow), Chunks.schema(flow));
+            }
+          }
+        });
+    return new HybridPendingSplitsState(
+        new SnapshotPendingSplitsState(
+            new ArrayList<>(),
+            chunks,
+            new HashMap<>(),
+            schemas,
+            new HashMap<>(),
+            AssignerStatus.INITIAL_ASSIGNING,
+            new ArrayList<>(),
+            true,
+            true,
+            new HashMap<>(),
+            ChunkSplitterState.NO_SPLITTING_TABLE_STATE),
+        false);
   }
 
   /**
@@ -65,13 +89,20 @@ public final class ChunkAssigner<C extends SourceConfig> extends HybridSplitAssi
    */
   public static void checkReturn(SplitAssigner assigner) {
     if (!AssignerStatus.isInitialAssigningFinished(assigner.getAssignerStatus())) {
-      throw new IllegalStateException("A task failed during the first load, which goes back to its last checkpoint");
+      throw new IllegalStateException(
+          "A task failed during the first load, which goes back to its last checkpoint");
     }
   }
 
   /** The log starts from before any chunk was read, and nothing is filtered out. */
   @Override
   public StreamSplit createStreamSplit() {
-    return new StreamSplit(StreamSplit.STREAM_SPLIT_ID, LogOffset.parse(baseline).toOffset(offsets), offsets.createNoStoppingOffset(), new ArrayList<>(), new HashMap<>(), 0);
+    return new StreamSplit(
+        StreamSplit.STREAM_SPLIT_ID,
+        LogOffset.parse(baseline).toOffset(offsets),
+        offsets.createNoStoppingOffset(),
+        new ArrayList<>(),
+        new HashMap<>(),
+        0);
   }
 }

@@ -1,6 +1,5 @@
 package dev.baleen.source.log;
 
-import dev.baleen.source.SourceTables;
 import dev.baleen.database.Database;
 import dev.baleen.database.SourceTable;
 import dev.baleen.model.Change;
@@ -12,6 +11,7 @@ import dev.baleen.model.Position;
 import dev.baleen.model.Row;
 import dev.baleen.pipeline.Decoder;
 import dev.baleen.pipeline.Flow;
+import dev.baleen.source.SourceTables;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * snapshot: the log is replayed over them from a position before the first.
  */
 final class ChunkReader {
-  
+
   private final SourceTable table;
   private final Decoder decoder;
   private final List<String> columns;
@@ -40,7 +40,7 @@ final class ChunkReader {
   ChunkReader(
       Database database, Flow flow, SnapshotSplit chunk, int pageRows, Origin.Transaction load) {
     origin = new Origin(Position.LOAD, null, flow.target().keepsHistory() ? load : null);
-    
+
     this.pageRows = pageRows;
     table = SourceTables.open(database, flow);
     decoder = new Decoder(flow);

@@ -1,10 +1,10 @@
 package dev.baleen.source.log;
 
-import dev.baleen.source.SourceTables;
-import dev.baleen.database.SourceTable;
 import dev.baleen.database.Database;
+import dev.baleen.database.SourceTable;
 import dev.baleen.model.Row;
 import dev.baleen.pipeline.Flow;
+import dev.baleen.source.SourceTables;
 import io.debezium.relational.TableId;
 import io.debezium.relational.history.TableChanges;
 import java.util.ArrayList;

@@ -1,18 +1,18 @@
 package dev.baleen.source.log;
 
-import org.apache.flink.connector.base.source.reader.RecordEmitter;
-import org.apache.flink.cdc.connectors.base.source.meta.split.SourceSplitState;
-import org.apache.flink.cdc.connectors.base.source.meta.split.SnapshotSplitState;
-import org.apache.flink.api.connector.source.SourceOutput;
+import dev.baleen.model.Event;
 import dev.baleen.model.Row;
 import java.util.Map;
-import org.apache.flink.cdc.connectors.base.source.meta.split.SourceSplitBase;
-import org.jspecify.annotations.Nullable;
-import org.apache.flink.cdc.connectors.base.source.meta.split.SnapshotSplit;
 import java.util.concurrent.CompletableFuture;
-import org.apache.flink.cdc.connectors.base.source.meta.split.SourceRecords;
-import dev.baleen.model.Event;
+import org.apache.flink.api.connector.source.SourceOutput;
 import org.apache.flink.cdc.connectors.base.source.meta.offset.OffsetFactory;
+import org.apache.flink.cdc.connectors.base.source.meta.split.SnapshotSplit;
+import org.apache.flink.cdc.connectors.base.source.meta.split.SnapshotSplitState;
+import org.apache.flink.cdc.connectors.base.source.meta.split.SourceRecords;
+import org.apache.flink.cdc.connectors.base.source.meta.split.SourceSplitBase;
+import org.apache.flink.cdc.connectors.base.source.meta.split.SourceSplitState;
+import org.apache.flink.connector.base.source.reader.RecordEmitter;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Emits each portion whole, and stores the state that follows it.
@@ -25,7 +25,9 @@ public final class Handover implements RecordEmitter<SourceRecords, Event, Sourc
   private static final class ChunkState extends SnapshotSplitState {
     private @Nullable Row last;
 
-    ChunkState(SnapshotSplit chunk) { super(chunk); }
+    ChunkState(SnapshotSplit chunk) {
+      super(chunk);
+    }
 
     @Override
     public SnapshotSplit toSourceSplit() {
@@ -43,11 +45,16 @@ public final class Handover implements RecordEmitter<SourceRecords, Event, Sourc
   }
 
   public static SourceSplitState stateOf(SourceSplitBase split) {
-    return split.isSnapshotSplit() ? new ChunkState(split.asSnapshotSplit()) : new org.apache.flink.cdc.connectors.base.source.meta.split.StreamSplitState(split.asStreamSplit());
+    return split.isSnapshotSplit()
+        ? new ChunkState(split.asSnapshotSplit())
+        : new org.apache.flink.cdc.connectors.base.source.meta.split.StreamSplitState(
+            split.asStreamSplit());
   }
 
   /** Not done while the reader must wait. */
-  public CompletableFuture<Void> resumed() { return resumed; }
+  public CompletableFuture<Void> resumed() {
+    return resumed;
+  }
 
   public void checkpoint() {
     cut = open;
@@ -55,7 +62,8 @@ public final class Handover implements RecordEmitter<SourceRecords, Event, Sourc
   }
 
   @Override
-  public void emitRecord(SourceRecords records, SourceOutput<Event> output, SourceSplitState state) {
+  public void emitRecord(
+      SourceRecords records, SourceOutput<Event> output, SourceSplitState state) {
     Portion portion = SplitFetcher.unwrap(records);
     portion.events().forEach(output::collect);
     if (portion instanceof Portion.OfChunk rows && state instanceof ChunkState chunk) {

@@ -1,10 +1,11 @@
 package dev.baleen.source.log;
 
-import java.io.Serializable;
-import dev.baleen.source.SourceContext;
-import dev.baleen.source.Commits;
 import dev.baleen.database.Database;
 import dev.baleen.model.Endpoint;
+import dev.baleen.source.Commits;
+import dev.baleen.source.SourceContext;
+import java.io.Serializable;
+
 /** What a vendor adds to the reading of a first load and a log. It travels with the job. */
 public interface LogAccess extends Serializable {
   /** Reads the log from an offset. */
@@ -12,15 +13,22 @@ public interface LogAccess extends Serializable {
     /** Returns within a moment, with no more than a mark if nothing has happened. */
     Portion.OfLog next();
 
-    @Override void close();
+    @Override
+    void close();
   }
 
-  /** Stops the job if the log that must follow a load is gone, as hours of loading would be wasted. */
+  /**
+   * Stops the job if the log that must follow a load is gone, as hours of loading would be wasted.
+   */
   void checkBeforeChunk(Database database, SourceContext context);
 
-  /** Refuses unless the log goes on where the offset ends. The cursor is the one that the target has committed. */
+  /**
+   * Refuses unless the log goes on where the offset ends. The cursor is the one that the target has
+   * committed.
+   */
   Tail open(Settings settings, Database database, LogOffset offset, Commits commits, String cursor);
 
   /** What the readers need. */
-  record Settings(LogAccess access, Endpoint endpoint, int chunkRows, SourceContext context) implements Serializable {}
+  record Settings(LogAccess access, Endpoint endpoint, int chunkRows, SourceContext context)
+      implements Serializable {}
 }

@@ -1,17 +1,18 @@
 package dev.baleen.source.log;
 
-import dev.baleen.source.SourceTables;
-import dev.baleen.pipeline.SourceSpec;
 import dev.baleen.database.Database;
-import org.jspecify.annotations.Nullable;
+import dev.baleen.model.Endpoint;
+import dev.baleen.model.Event;
+import dev.baleen.pipeline.Flow;
+import dev.baleen.pipeline.Plan;
+import dev.baleen.pipeline.SourceSpec;
 import dev.baleen.source.Feed;
 import dev.baleen.source.SourceContext;
-import java.util.List;
-import dev.baleen.pipeline.Plan;
-import dev.baleen.model.Event;
+import dev.baleen.source.SourceTables;
 import java.time.ZoneId;
-import dev.baleen.pipeline.Flow;
-import dev.baleen.model.Endpoint;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
 /** Tables that are loaded once, and then read from their database's log. */
 public abstract class LogFeed implements Feed {
   private final SourceSpec.Log spec;
@@ -23,7 +24,9 @@ public abstract class LogFeed implements Feed {
     this.access = access;
   }
 
-  protected final Endpoint endpoint() { return spec.endpoint(); }
+  protected final Endpoint endpoint() {
+    return spec.endpoint();
+  }
 
   protected final Database database() {
     if (connection == null) {
@@ -37,17 +40,25 @@ public abstract class LogFeed implements Feed {
   }
 
   protected final long estimateRows(Plan plan) {
-    return plan.flows().stream().mapToLong(flow -> SourceTables.open(database(), flow).estimateRows()).sum();
+    return plan.flows().stream()
+        .mapToLong(flow -> SourceTables.open(database(), flow).estimateRows())
+        .sum();
   }
 
   @Override
-  public final List<Event> sample(Flow flow, ZoneId zone, int limit) { return SourceTables.sample(database(), flow, limit); }
+  public final List<Event> sample(Flow flow, ZoneId zone, int limit) {
+    return SourceTables.sample(database(), flow, limit);
+  }
 
   @Override
-  public final boolean isStartGone(Flow flow, String token) { return !flow.mirrored() && token.equals(Assembly.PURGED); }
+  public final boolean isStartGone(Flow flow, String token) {
+    return !flow.mirrored() && token.equals(Assembly.PURGED);
+  }
 
   @Override
-  public final boolean isParallel() { return true; }
+  public final boolean isParallel() {
+    return true;
+  }
 
   @Override
   public final void close() {

@@ -1,17 +1,19 @@
 package dev.baleen.source.log;
 
-import java.nio.ByteBuffer;
+import static java.util.Objects.requireNonNull;
+
 import dev.baleen.model.Origin;
 import dev.baleen.model.Position;
-import org.apache.flink.cdc.connectors.base.source.meta.offset.OffsetFactory;
-import java.util.Map;
 import dev.baleen.model.Wire;
-import java.time.Instant;
-import org.apache.flink.cdc.connectors.base.source.meta.offset.Offset;
-import org.jspecify.annotations.Nullable;
 import dev.baleen.source.StateBytes;
+import java.nio.ByteBuffer;
+import java.time.Instant;
 import java.util.Base64;
-import static java.util.Objects.requireNonNull;
+import java.util.Map;
+import org.apache.flink.cdc.connectors.base.source.meta.offset.Offset;
+import org.apache.flink.cdc.connectors.base.source.meta.offset.OffsetFactory;
+import org.jspecify.annotations.Nullable;
+
 /**
  * A log reader's state, which Flink CDC stores as the offset of the stream split.
  *
@@ -26,7 +28,15 @@ import static java.util.Objects.requireNonNull;
  * @param floors for each flow, the position of its last TRUNCATE
  * @param vendor the rest, in a numbered format of the vendor's
  */
-public record LogOffset(long position, long openCommit, long openMessages, long loadEnd, @Nullable Instant sourceTime, Instant began, Map<Integer, Position> floors, ByteBuffer vendor) {
+public record LogOffset(
+    long position,
+    long openCommit,
+    long openMessages,
+    long loadEnd,
+    @Nullable Instant sourceTime,
+    Instant began,
+    Map<Integer, Position> floors,
+    ByteBuffer vendor) {
   private static final int FORMAT = 1;
   private static final String KEY = "baleen";
 
@@ -48,15 +58,20 @@ public record LogOffset(long position, long openCommit, long openMessages, long 
   }
 
   public String toText() {
-    return Base64.getEncoder().encodeToString(StateBytes.write(FORMAT, this, (out, offset) -> {
-      for (long number : new long[] {position, openCommit, openMessages, loadEnd}) {
-        Wire.writeNumber(out, number);
-      }
-      Wire.writeNullable(out, sourceTime, Wire::writeInstant);
-      Wire.writeInstant(out, began);
-      Wire.writeById(out, floors, Wire::writePosition);
-      Wire.writeBytes(out, vendorBytes());
-    }));
+    return Base64.getEncoder()
+        .encodeToString(
+            StateBytes.write(
+                FORMAT,
+                this,
+                (out, offset) -> {
+                  for (long number : new long[] {position, openCommit, openMessages, loadEnd}) {
+                    Wire.writeNumber(out, number);
+                  }
+                  Wire.writeNullable(out, sourceTime, Wire::writeInstant);
+                  Wire.writeInstant(out, began);
+                  Wire.writeById(out, floors, Wire::writePosition);
+                  Wire.writeBytes(out, vendorBytes());
+                }));
   }
 
   @SuppressWarnings("ByteBufferBackingArray") // It wraps a whole array.
@@ -65,6 +80,20 @@ public record LogOffset(long position, long openCommit, long openMessages, long 
   }
 
   public static LogOffset parse(String text) {
-    return StateBytes.read("the state of the log's reader", FORMAT, Base64.getDecoder().decode(text), in -> new LogOffset(Wire.readNumber(in), Wire.readNumber(in), Wire.readNumber(in), Wire.readNumber(in), Wire.readNullable(in, Wire::readInstant), Wire.readInstant(in), Wire.readById(in, Wire::readPosition), ByteBuffer.wrap(Wire.readBytes(in)))).orElseThrow();
+    return StateBytes.read(
+            "the state of the log's reader",
+            FORMAT,
+            Base64.getDecoder().decode(text),
+            in ->
+                new LogOffset(
+                    Wire.readNumber(in),
+                    Wire.readNumber(in),
+                    Wire.readNumber(in),
+                    Wire.readNumber(in),
+                    Wire.readNullable(in, Wire::readInstant),
+                    Wire.readInstant(in),
+                    Wire.readById(in, Wire::readPosition),
+                    ByteBuffer.wrap(Wire.readBytes(in))))
+        .orElseThrow();
   }
 }

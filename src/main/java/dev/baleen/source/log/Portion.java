@@ -16,7 +16,6 @@ public sealed interface Portion {
    * Rows of the first load.
    *
    * @param last the locator of the last row, after which the chunk resumes
-   
    */
   record OfChunk(List<Event> events, @Nullable Row last, boolean finished) implements Portion {}
 

@@ -1,14 +1,9 @@
 package dev.baleen.source.log;
 
-import org.jspecify.annotations.Nullable;
 import static java.util.Objects.requireNonNull;
 
-import dev.baleen.database.Database;
 import dev.baleen.model.Change.Operation;
 import dev.baleen.model.Column;
-import dev.baleen.model.Event;
-import dev.baleen.model.Mark;
-import dev.baleen.model.Origin;
 import dev.baleen.model.Position;
 import dev.baleen.model.Row;
 import dev.baleen.pipeline.Decoder;
@@ -16,23 +11,23 @@ import dev.baleen.pipeline.Flow;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
 
 /** Turns the log's row changes of one table, or one partition, into the events of one flow. */
 public final class RelationDecoder {
 
   /** Reads the inputs of the row that has a locator now, for values that the log has left out. */
-public interface Lookup {
-  Optional<Row> find(Flow flow, Row locator);
-}
+  public interface Lookup {
+    Optional<Row> find(Flow flow, Row locator);
+  }
 
-private final Flow flow;
+  private final Flow flow;
   private final Decoder decoder;
   private final Lookup lookup;
   private final Assembly log;
   private final int[] inputs;
   private final int[] locator;
   private final boolean sameLayout;
-  
 
   public RelationDecoder(Flow flow, List<String> fields, Assembly log, Lookup lookup) {
     this.flow = flow;
@@ -53,15 +48,15 @@ private final Flow flow;
   }
 
   /** The old row may hold just the key, and an update need not have one if its key stays. */
-public void updateOrDelete(@Nullable Row before, @Nullable Row logged) {
-  Position leaving = log.leaving();
-  Position arriving = log.arriving();
-  if (logged == null) {
-    delete(inputs(requireNonNull(before)), leaving);
-    return;
-  }
-  Row after = before != null && logged.hasKept() ? fill(logged, before) : logged;
-Row row = inputs(after);
+  public void updateOrDelete(@Nullable Row before, @Nullable Row logged) {
+    Position leaving = log.leaving();
+    Position arriving = log.arriving();
+    if (logged == null) {
+      delete(inputs(requireNonNull(before)), leaving);
+      return;
+    }
+    Row after = before != null && logged.hasKept() ? fill(logged, before) : logged;
+    Row row = inputs(after);
     boolean moved =
         flow.mirrored() && before != null && !decoder.key(inputs(before)).equals(decoder.key(row));
     Optional<Row> whole = needsLookup(row, moved) ? lookUp(row, after) : Optional.of(row);
@@ -94,10 +89,12 @@ Row row = inputs(after);
   private void delete(Row before, Position position) {
     if (flow.mirrored()) {
       emit(Operation.REMOVE, before, position);
-    } else { log.purge(flow); }
-}
+    } else {
+      log.purge(flow);
+    }
+  }
 
-private void emit(Operation operation, Row row, Position position) {
+  private void emit(Operation operation, Row row, Position position) {
     log.emit(decoder.decode(operation, row, log.origin(flow, position)));
   }
 
@@ -116,9 +113,9 @@ private void emit(Operation operation, Row row, Position position) {
       return Optional.empty();
     }
     return lookup.find(flow, tuple.project(locator)).map(row::withKeptFrom);
-}
+  }
 
-/** Takes the values that an update left out from its old row, where that has them. */
+  /** Takes the values that an update left out from its old row, where that has them. */
   private static Row fill(Row after, Row before) {
     return combine(
         after.width(), column -> after.isKept(column) && before.isPresent(column) ? before : after);

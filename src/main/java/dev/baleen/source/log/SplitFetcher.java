@@ -13,7 +13,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
-import org.apache.flink.cdc.connectors.base.config.JdbcSourceConfig;
+import org.apache.flink.cdc.connectors.base.config.SourceConfig;
 import org.apache.flink.cdc.connectors.base.dialect.DataSourceDialect;
 import org.apache.flink.cdc.connectors.base.source.meta.split.ChangeEventRecords;
 import org.apache.flink.cdc.connectors.base.source.meta.split.SourceRecords;
@@ -25,8 +25,6 @@ import org.apache.flink.connector.base.source.reader.RecordsWithSplitIds;
 import org.apache.flink.connector.base.source.reader.splitreader.SplitsChange;
 import org.apache.kafka.connect.source.SourceRecord;
 import org.jspecify.annotations.Nullable;
-
-import org.apache.flink.cdc.connectors.base.config.SourceConfig;
 
 /** Reads the splits that Flink CDC assigns, one after the other, in place of Debezium's tasks. */
 public final class SplitFetcher<C extends SourceConfig> extends IncrementalSourceSplitReader<C> {
@@ -40,7 +38,10 @@ public final class SplitFetcher<C extends SourceConfig> extends IncrementalSourc
   private @Nullable ChunkReader chunk;
   private LogAccess.@Nullable Tail log;
 
-  public SplitFetcher(LogAccess.Settings settings, DataSourceDialect<C> dialect, C config,
+  public SplitFetcher(
+      LogAccess.Settings settings,
+      DataSourceDialect<C> dialect,
+      C config,
       IncrementalSourceReaderContext reader) {
     super(
         reader.getSourceReaderContext().getIndexOfSubtask(),
@@ -66,7 +67,7 @@ public final class SplitFetcher<C extends SourceConfig> extends IncrementalSourc
   private ChangeEventRecords fetchChunk(SourceSplitBase split) {
     if (chunk == null) {
       settings.access().checkBeforeChunk(database(), context);
-Flow flow = context.plan().flow(Chunks.flowId(split.asSnapshotSplit()));
+      Flow flow = context.plan().flow(Chunks.flowId(split.asSnapshotSplit()));
       chunk =
           new ChunkReader(
               database(),
@@ -96,8 +97,7 @@ Flow flow = context.plan().flow(Chunks.flowId(split.asSnapshotSplit()));
         return ChangeEventRecords.forRecords(split.splitId(), Collections.emptyIterator());
       }
       LogOffset offset = LogOffset.of(split.asStreamSplit().getStartingOffset());
-      log =
-          settings.access().open(settings, database(), offset, commits, cursor.get());
+      log = settings.access().open(settings, database(), offset, commits, cursor.get());
     }
     return ChangeEventRecords.forRecords(split.splitId(), wrap(log.next()));
   }

@@ -1,11 +1,16 @@
 package dev.baleen.source.mysql;
 
-import java.util.List;
 import java.util.ArrayList;
+import java.util.List;
 import java.util.stream.IntStream;
-/** What an ALTER TABLE does to the order of a table's columns, which is all that the binlog knows them by. */
+
+/**
+ * What an ALTER TABLE does to the order of a table's columns, which is all that the binlog knows
+ * them by.
+ */
 final class Alteration {
-  private static final String NO_COLUMN = "INDEX|KEY|CONSTRAINT|PRIMARY|UNIQUE|FOREIGN|FULLTEXT|SPATIAL|CHECK|PARTITION";
+  private static final String NO_COLUMN =
+      "INDEX|KEY|CONSTRAINT|PRIMARY|UNIQUE|FOREIGN|FULLTEXT|SPATIAL|CHECK|PARTITION";
 
   private final List<String> names;
   private final List<String> removed = new ArrayList<>();
@@ -20,27 +25,39 @@ final class Alteration {
     }
   }
 
-  List<String> names() { return List.copyOf(names); }
+  List<String> names() {
+    return List.copyOf(names);
+  }
 
   /** The columns that were dropped or renamed. */
-  List<String> removed() { return removed; }
+  List<String> removed() {
+    return removed;
+  }
 
   /** MySQL ignores the letter case of columns. */
   static int indexOf(List<String> names, String name) {
-    return IntStream.range(0, names.size()).filter(i -> names.get(i).equalsIgnoreCase(name)).findFirst().orElse(-1);
+    return IntStream.range(0, names.size())
+        .filter(i -> names.get(i).equalsIgnoreCase(name))
+        .findFirst()
+        .orElse(-1);
   }
 
   private void apply(List<Token> clause, int at) {
     String name = clause.get(at).text();
     int index = indexOf(names, name);
     if (Token.is(clause, 0, "ADD") && Token.is(clause, at, "(")) {
-      Token.split(clause.subList(at + 1, clause.size() - 1)).stream().filter(column -> !Token.is(column, 0, NO_COLUMN)).forEach(column -> add(column.get(0).text(), column));
+      Token.split(clause.subList(at + 1, clause.size() - 1)).stream()
+          .filter(column -> !Token.is(column, 0, NO_COLUMN))
+          .forEach(column -> add(column.get(0).text(), column));
     } else if (Token.is(clause, 0, "ADD")) {
       add(name, clause);
     } else if (index >= 0 && Token.is(clause, 0, "DROP")) {
       removed.add(names.remove(index));
     } else if (index >= 0 && Token.is(clause, 0, "MODIFY|CHANGE|RENAME")) {
-      String next = Token.is(clause, 0, "MODIFY") ? name : clause.get(at + (Token.is(clause, 0, "CHANGE") ? 1 : 2)).text();
+      String next =
+          Token.is(clause, 0, "MODIFY")
+              ? name
+              : clause.get(at + (Token.is(clause, 0, "CHANGE") ? 1 : 2)).text();
       if (!next.equalsIgnoreCase(name)) {
         removed.add(name);
       }

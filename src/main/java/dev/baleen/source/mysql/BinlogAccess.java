@@ -1,14 +1,15 @@
 package dev.baleen.source.mysql;
 
-import dev.baleen.source.SourceTables;
-import dev.baleen.source.log.LogAccess;
 import dev.baleen.database.Database;
-import dev.baleen.source.log.LogOffset;
-import dev.baleen.source.SourceContext;
-import dev.baleen.pipeline.Plan;
-import dev.baleen.source.Commits;
 import dev.baleen.database.mysql.Binlog;
 import dev.baleen.pipeline.Flow;
+import dev.baleen.pipeline.Plan;
+import dev.baleen.source.Commits;
+import dev.baleen.source.SourceContext;
+import dev.baleen.source.SourceTables;
+import dev.baleen.source.log.LogAccess;
+import dev.baleen.source.log.LogOffset;
+
 /** Reads the log as a replica does. The server keeps nothing for it. */
 record BinlogAccess() implements LogAccess {
   @Override
@@ -20,14 +21,20 @@ record BinlogAccess() implements LogAccess {
   static void checkTables(Database database, Plan plan) {
     for (Flow flow : plan.flows()) {
       SourceTables.checkColumns(database, flow);
-      new Binlog(database).cascade(SourceTables.name(flow)).filter(cause -> flow.mirrored()).ifPresent(cause -> {
-        throw SourceTables.schemaChanged(flow, cause, "Make it RESTRICT, and run with --resync");
-      });
+      new Binlog(database)
+          .cascade(SourceTables.name(flow))
+          .filter(cause -> flow.mirrored())
+          .ifPresent(
+              cause -> {
+                throw SourceTables.schemaChanged(
+                    flow, cause, "Make it RESTRICT, and run with --resync");
+              });
     }
   }
 
   @Override
-  public Tail open(Settings settings, Database database, LogOffset offset, Commits commits, String cursor) {
+  public Tail open(
+      Settings settings, Database database, LogOffset offset, Commits commits, String cursor) {
     return new BinlogTail(settings, database, offset);
   }
 }

@@ -1,18 +1,19 @@
 package dev.baleen.source.mysql;
 
-import dev.baleen.model.Wire;
-import java.util.Map;
 import dev.baleen.database.Database;
-import java.util.Optional;
-import org.jspecify.annotations.Nullable;
-import java.util.stream.Collectors;
-import dev.baleen.source.log.LogOffset;
-import dev.baleen.model.BaleenException;
-import java.util.List;
-import dev.baleen.source.StateBytes;
 import dev.baleen.database.mysql.Binlog;
 import dev.baleen.database.mysql.BinlogEvent;
+import dev.baleen.model.BaleenException;
 import dev.baleen.model.ErrorCode;
+import dev.baleen.model.Wire;
+import dev.baleen.source.StateBytes;
+import dev.baleen.source.log.LogOffset;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
 /**
  * MySQL's part of a {@link LogOffset}.
  *
@@ -22,7 +23,14 @@ import dev.baleen.model.ErrorCode;
  * @param columns for each flow, the names of its table's columns at the place
  * @param prepared by their ids, the XA transactions that wait for their end, with their events
  */
-record BinlogState(String server, int turn, Binlog.Place place, BinlogState.Anchor anchor, @Nullable String gtids, Map<Integer, List<String>> columns, Map<String, List<BinlogEvent>> prepared) {
+record BinlogState(
+    String server,
+    int turn,
+    Binlog.Place place,
+    BinlogState.Anchor anchor,
+    @Nullable String gtids,
+    Map<Integer, List<String>> columns,
+    Map<String, List<BinlogEvent>> prepared) {
   private static final int FORMAT = 1;
 
   /**
@@ -39,53 +47,110 @@ record BinlogState(String server, int turn, Binlog.Place place, BinlogState.Anch
     return (long) turn << 56 | place.order();
   }
 
-  long position() { return position(turn, place); }
+  long position() {
+    return position(turn, place);
+  }
 
   /**
-   * Where this server has what follows: at the same place, or on another server after the same GTIDs.
+   * Where this server has what follows: at the same place, or on another server after the same
+   * GTIDs.
    */
   BinlogState on(Database database) {
     Binlog binlog = new Binlog(database);
     String now = database.catalog().identity();
     if (now.equals(server)) {
-      if (binlog.files().stream().noneMatch(end -> end.file().equals(place.file()) && end.offset() >= place.offset())) {
-        return elsewhere(database, now, "The binlog no longer holds " + place + ": it was purged (see binlog_expire_logs_seconds) or reset");
+      if (binlog.files().stream()
+          .noneMatch(end -> end.file().equals(place.file()) && end.offset() >= place.offset())) {
+        return elsewhere(
+            database,
+            now,
+            "The binlog no longer holds "
+                + place
+                + ": it was purged (see binlog_expire_logs_seconds) or reset");
       }
       return this;
     }
-    return elsewhere(database, now, "The source is another server than the one whose binlog was read, and GTIDs do not show that it goes on from there");
+    return elsewhere(
+        database,
+        now,
+        "The source is another server than the one whose binlog was read, and GTIDs do not show"
+            + " that it goes on from there");
   }
 
   private BinlogState elsewhere(Database database, String now, String cause) {
     Binlog binlog = new Binlog(database);
     String known = gtids;
-    Optional<Binlog.Place> start = known == null || turn == Byte.MAX_VALUE || now.equals(server) ? Optional.empty() : binlog.gtids().filter(executed -> binlog.isSubset(known, executed)).flatMap(executed -> binlog.startAfter(known));
-    return new BinlogState(now, turn + 1, start.orElseThrow(() -> gap(database.place(), cause)), Anchor.NONE, gtids, columns, prepared);
+    Optional<Binlog.Place> start =
+        known == null || turn == Byte.MAX_VALUE || now.equals(server)
+            ? Optional.empty()
+            : binlog
+                .gtids()
+                .filter(executed -> binlog.isSubset(known, executed))
+                .flatMap(executed -> binlog.startAfter(known));
+    return new BinlogState(
+        now,
+        turn + 1,
+        start.orElseThrow(() -> gap(database.place(), cause)),
+        Anchor.NONE,
+        gtids,
+        columns,
+        prepared);
   }
 
   static BaleenException gap(String place, String cause) {
-    return new BaleenException(ErrorCode.SOURCE_GAP, place, cause + ", so changes may be missing. Run with --resync.");
+    return new BaleenException(
+        ErrorCode.SOURCE_GAP, place, cause + ", so changes may be missing. Run with --resync.");
   }
 
   byte[] toBytes() {
-    return StateBytes.write(FORMAT, this, (out, state) -> {
-      Wire.writeText(out, server);
-      out.writeInt(turn);
-      Wire.writeText(out, place.toString());
-      out.writeLong(anchor.born());
-      out.writeLong(anchor.start());
-      out.writeInt(anchor.hash());
-      Wire.writeNullable(out, gtids, Wire::writeText);
-      Wire.writeById(out, columns, (to, names) -> Wire.writeList(to, names, Wire::writeText));
-      Wire.writeList(out, prepared.entrySet(), (to, waiting) -> {
-        Wire.writeText(to, waiting.getKey());
-        Wire.writeList(to, waiting.getValue().stream().map(BinlogEvent::bytes).toList(), Wire::writeBytes);
-      });
-    });
+    return StateBytes.write(
+        FORMAT,
+        this,
+        (out, state) -> {
+          Wire.writeText(out, server);
+          out.writeInt(turn);
+          Wire.writeText(out, place.toString());
+          out.writeLong(anchor.born());
+          out.writeLong(anchor.start());
+          out.writeInt(anchor.hash());
+          Wire.writeNullable(out, gtids, Wire::writeText);
+          Wire.writeById(out, columns, (to, names) -> Wire.writeList(to, names, Wire::writeText));
+          Wire.writeList(
+              out,
+              prepared.entrySet(),
+              (to, waiting) -> {
+                Wire.writeText(to, waiting.getKey());
+                Wire.writeList(
+                    to,
+                    waiting.getValue().stream().map(BinlogEvent::bytes).toList(),
+                    Wire::writeBytes);
+              });
+        });
   }
 
   static BinlogState of(LogOffset offset) {
-    return StateBytes.read("the state of the mysql source", FORMAT, offset.vendorBytes(), in -> new BinlogState(Wire.readText(in), in.readInt(), Binlog.Place.parse(Wire.readText(in)), new Anchor(in.readLong(), in.readLong(), in.readInt()), Wire.readNullable(in, Wire::readText), Wire.readById(in, from -> Wire.readList(from, Wire::readText)),
-        Wire.readList(in, from -> Map.entry(Wire.readText(from), Wire.readList(from, Wire::readBytes).stream().map(bytes -> new BinlogEvent(bytes, bytes.length)).toList())).stream().collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue)))).orElseThrow();
+    return StateBytes.read(
+            "the state of the mysql source",
+            FORMAT,
+            offset.vendorBytes(),
+            in ->
+                new BinlogState(
+                    Wire.readText(in),
+                    in.readInt(),
+                    Binlog.Place.parse(Wire.readText(in)),
+                    new Anchor(in.readLong(), in.readLong(), in.readInt()),
+                    Wire.readNullable(in, Wire::readText),
+                    Wire.readById(in, from -> Wire.readList(from, Wire::readText)),
+                    Wire.readList(
+                            in,
+                            from ->
+                                Map.entry(
+                                    Wire.readText(from),
+                                    Wire.readList(from, Wire::readBytes).stream()
+                                        .map(bytes -> new BinlogEvent(bytes, bytes.length))
+                                        .toList()))
+                        .stream()
+                        .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue))))
+        .orElseThrow();
   }
 }

@@ -1,34 +1,39 @@
 package dev.baleen.source.mysql;
 
-import java.nio.ByteBuffer;
-import dev.baleen.source.log.Assembly;
-import java.util.stream.Collectors;
-import dev.baleen.source.log.RelationDecoder;
-import dev.baleen.model.BaleenException;
+import static java.util.Objects.requireNonNull;
+
+import dev.baleen.database.Database;
 import dev.baleen.database.mysql.Binlog;
 import dev.baleen.database.mysql.BinlogEvent;
-import dev.baleen.pipeline.Flow;
 import dev.baleen.database.mysql.BinlogRows;
-import dev.baleen.model.TableName;
-import dev.baleen.model.Column;
-import java.util.Set;
-import java.util.HashMap;
-import dev.baleen.model.Texts;
-import dev.baleen.model.Row;
-import dev.baleen.source.SourceTables;
-import java.util.Map;
-import dev.baleen.database.Database;
-import java.util.Optional;
 import dev.baleen.database.mysql.BinlogValues;
-import java.util.stream.IntStream;
-import java.util.HashSet;
-import dev.baleen.pipeline.FlowSpec;
-import java.util.List;
 import dev.baleen.database.mysql.TableMap;
+import dev.baleen.model.BaleenException;
+import dev.baleen.model.Column;
+import dev.baleen.model.Row;
+import dev.baleen.model.TableName;
+import dev.baleen.model.Texts;
+import dev.baleen.pipeline.Flow;
+import dev.baleen.pipeline.FlowSpec;
 import dev.baleen.pipeline.Plan;
+import dev.baleen.source.SourceTables;
+import dev.baleen.source.log.Assembly;
+import dev.baleen.source.log.RelationDecoder;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
-import static java.util.Objects.requireNonNull;
-/** Applies a transaction's events to the flows that read their tables, and follows those tables' columns. */
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/**
+ * Applies a transaction's events to the flows that read their tables, and follows those tables'
+ * columns.
+ */
 final class BinlogTables {
   /** How one flow reads one table map. Of an old row it needs only the key. */
   private record Reader(RelationDecoder decoder, int[] inputs, int[] keys) {}
@@ -49,7 +54,8 @@ final class BinlogTables {
   /** A table's map comes again with each statement. */
   private final Map<TableName, Map.Entry<ByteBuffer, Mapped>> lastMaps = new HashMap<>();
 
-  BinlogTables(Database database, Plan plan, Map<Integer, List<String>> columns, Assembly assembly) {
+  BinlogTables(
+      Database database, Plan plan, Map<Integer, List<String>> columns, Assembly assembly) {
     this.database = database;
     this.plan = plan;
     this.assembly = assembly;
@@ -58,14 +64,17 @@ final class BinlogTables {
     Binlog binlog = new Binlog(database);
     anyCase = binlog.ignoresCaseOfTables();
     hidesColumns = binlog.isMariaDb();
-    flows = plan.flows().stream().collect(Collectors.groupingBy(flow -> fold(SourceTables.name(flow))));
+    flows =
+        plan.flows().stream().collect(Collectors.groupingBy(flow -> fold(SourceTables.name(flow))));
   }
 
   private TableName fold(TableName name) {
     return anyCase ? new TableName(Texts.lower(name.schema()), Texts.lower(name.name())) : name;
   }
 
-  Map<Integer, List<String>> columns() { return columns; }
+  Map<Integer, List<String>> columns() {
+    return columns;
+  }
 
   /** It must see the events in their order. */
   boolean concerns(BinlogEvent event) {
@@ -74,7 +83,8 @@ final class BinlogTables {
       var unused = read ? ours.add(event.tableId()) : ours.remove(event.tableId());
       return read;
     }
-    return (event.action().isPresent() || event.type() == BinlogEvent.PARTIAL_UPDATE) && ours.contains(event.tableId());
+    return (event.action().isPresent() || event.type() == BinlogEvent.PARTIAL_UPDATE)
+        && ours.contains(event.tableId());
   }
 
   /** An id can stand for another table in the next transaction. */
@@ -87,7 +97,8 @@ final class BinlogTables {
     switch (event.type()) {
       case BinlogEvent.TABLE_MAP -> mapped.put(event.tableId(), map(event));
       case BinlogEvent.QUERY, BinlogEvent.LOAD_QUERY -> statement(event.query());
-      case BinlogEvent.PARTIAL_UPDATE -> throw inPart(requireNonNull(mapped.get(event.tableId())).map());
+      case BinlogEvent.PARTIAL_UPDATE ->
+          throw inPart(requireNonNull(mapped.get(event.tableId())).map());
       default -> rows(event, requireNonNull(mapped.get(event.tableId())));
     }
   }
@@ -96,7 +107,14 @@ final class BinlogTables {
     TableMap map = new TableMap(event);
     Map.Entry<ByteBuffer, Mapped> last = lastMaps.get(map.name());
     if (last == null || !last.getKey().equals(event.body())) {
-      last = Map.entry(event.body(), new Mapped(map, requireNonNull(flows.get(fold(map.name()))).stream().map(flow -> reader(flow, map)).toList()));
+      last =
+          Map.entry(
+              event.body(),
+              new Mapped(
+                  map,
+                  requireNonNull(flows.get(fold(map.name()))).stream()
+                      .map(flow -> reader(flow, map))
+                      .toList()));
       lastMaps.put(map.name(), last);
     }
     return last.getValue();
@@ -104,17 +122,32 @@ final class BinlogTables {
 
   private Reader reader(Flow flow, TableMap map) {
     List<String> names = requireNonNull(columns.get(flow.id()));
-    int[] inputs = flow.inputs().stream().mapToInt(input -> Alteration.indexOf(names, input.name())).toArray();
-    if (map.width() < names.size() || (map.width() > names.size() && !hidesColumns) || IntStream.range(0, inputs.length).anyMatch(i -> inputs[i] < 0 || !map.holds(inputs[i], flow.inputs().get(i).type()))) {
-      throw SourceTables.schemaChanged(flow, "The binlog has other columns for this table than its ALTER TABLE statements explain", "Run with --resync");
+    int[] inputs =
+        flow.inputs().stream().mapToInt(input -> Alteration.indexOf(names, input.name())).toArray();
+    if (map.width() < names.size()
+        || (map.width() > names.size() && !hidesColumns)
+        || IntStream.range(0, inputs.length)
+            .anyMatch(i -> inputs[i] < 0 || !map.holds(inputs[i], flow.inputs().get(i).type()))) {
+      throw SourceTables.schemaChanged(
+          flow,
+          "The binlog has other columns for this table than its ALTER TABLE statements explain",
+          "Run with --resync");
     }
-    return new Reader(new RelationDecoder(flow, Column.names(flow.inputs()), assembly, (unused, key) -> Optional.empty()), inputs, IntStream.range(0, inputs.length).map(i -> flow.target().keys().contains(i) ? inputs[i] : -1).toArray());
+    return new Reader(
+        new RelationDecoder(
+            flow, Column.names(flow.inputs()), assembly, (unused, key) -> Optional.empty()),
+        inputs,
+        IntStream.range(0, inputs.length)
+            .map(i -> flow.target().keys().contains(i) ? inputs[i] : -1)
+            .toArray());
   }
 
   private void rows(BinlogEvent event, Mapped table) {
     BinlogRows rows = new BinlogRows(event, table.map());
     BinlogEvent.Action action = event.action().orElseThrow();
-    if (!table.readers().stream().flatMapToInt(reader -> Arrays.stream(reader.inputs())).allMatch(rows::has)) {
+    if (!table.readers().stream()
+        .flatMapToInt(reader -> Arrays.stream(reader.inputs()))
+        .allMatch(rows::has)) {
       throw inPart(table.map());
     }
     while (rows.remaining() > 0) {
@@ -124,11 +157,16 @@ final class BinlogTables {
       if (assembly.beginChange()) {
         for (Reader reader : table.readers()) {
           List<Column> inputs = reader.decoder().flow().inputs();
-          Row after = action == BinlogEvent.Action.DELETE ? null : values.row(table.map(), last, inputs, reader.inputs());
+          Row after =
+              action == BinlogEvent.Action.DELETE
+                  ? null
+                  : values.row(table.map(), last, inputs, reader.inputs());
           if (action == BinlogEvent.Action.INSERT) {
             reader.decoder().insert(requireNonNull(after));
           } else {
-            reader.decoder().updateOrDelete(values.row(table.map(), first, inputs, reader.keys()), after);
+            reader
+                .decoder()
+                .updateOrDelete(values.row(table.map(), first, inputs, reader.keys()), after);
           }
         }
         assembly.endChange(before - rows.remaining());
@@ -137,7 +175,10 @@ final class BinlogTables {
   }
 
   private static BaleenException inPart(TableMap table) {
-    return BinlogState.gap(table.name().toString(), "A session has had rows logged in part (see binlog_row_image and binlog_row_value_options)");
+    return BinlogState.gap(
+        table.name().toString(),
+        "A session has had rows logged in part (see binlog_row_image and"
+            + " binlog_row_value_options)");
   }
 
   private void statement(BinlogEvent.Query query) {
@@ -149,10 +190,20 @@ final class BinlogTables {
       switch (statement.effectOn(SourceTables.name(flow))) {
         case NONE -> {}
         case TRUNCATES -> assembly.truncate(flow);
-        case WRITES -> throw BinlogState.gap(flow.source(), "A session has had a change of this table logged as a statement (see binlog_format)");
-        case REPLACES -> throw SourceTables.schemaChanged(flow, "The table has been dropped, renamed or given other rows", "Run with --resync");
+        case WRITES ->
+            throw BinlogState.gap(
+                flow.source(),
+                "A session has had a change of this table logged as a statement (see"
+                    + " binlog_format)");
+        case REPLACES ->
+            throw SourceTables.schemaChanged(
+                flow,
+                "The table has been dropped, renamed or given other rows",
+                "Run with --resync");
         case EMPTIES_PARTITION -> emptyPartition(flow);
-        case ALTERS -> alter(flow, new Alteration(requireNonNull(columns.get(flow.id())), statement.clauses()));
+        case ALTERS ->
+            alter(
+                flow, new Alteration(requireNonNull(columns.get(flow.id())), statement.clauses()));
       }
     }
     assembly.endChange(0);

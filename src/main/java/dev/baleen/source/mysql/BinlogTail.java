@@ -1,19 +1,20 @@
 package dev.baleen.source.mysql;
 
-import dev.baleen.source.log.Portion;
-import dev.baleen.source.log.LogAccess;
-import dev.baleen.model.Position;
 import dev.baleen.database.Database;
-import java.time.Instant;
-import dev.baleen.source.log.Assembly;
-import dev.baleen.source.log.LogOffset;
-import java.time.Duration;
-import dev.baleen.database.mysql.BinlogStream;
-import dev.baleen.model.BaleenException;
-import dev.baleen.pipeline.Plan;
 import dev.baleen.database.mysql.Binlog;
 import dev.baleen.database.mysql.BinlogEvent;
+import dev.baleen.database.mysql.BinlogStream;
+import dev.baleen.model.BaleenException;
+import dev.baleen.model.Position;
+import dev.baleen.pipeline.Plan;
+import dev.baleen.source.log.Assembly;
+import dev.baleen.source.log.LogAccess;
+import dev.baleen.source.log.LogOffset;
+import dev.baleen.source.log.Portion;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.Arrays;
+
 /** Follows the binlog from an offset, once it is sure that it is still the same log. */
 final class BinlogTail implements LogAccess.Tail {
   private static final long EVENTS_NANOS = Duration.ofMillis(20).toNanos();
@@ -46,11 +47,14 @@ final class BinlogTail implements LogAccess.Tail {
     start = stored.on(database);
     boolean moved = start.turn() != stored.turn();
     if (moved && offset.openCommit() != 0) {
-      throw BinlogState.gap(database.place(), "The source became another server while a large transaction was being read");
+      throw BinlogState.gap(
+          database.place(),
+          "The source became another server while a large transaction was being read");
     }
     BinlogAccess.checkTables(database, plan);
     long goal = BinlogState.position(start.turn(), new Binlog(database).end());
-    assembly = new Assembly(Position.Kind.BINLOG, settings.context(), offset, start.position(), goal);
+    assembly =
+        new Assembly(Position.Kind.BINLOG, settings.context(), offset, start.position(), goal);
     if (moved && offset.position() < offset.loadEnd()) {
       assembly.extendLoad(goal);
     }
@@ -72,8 +76,21 @@ final class BinlogTail implements LogAccess.Tail {
     }
     do {
       take(stream.next());
-    } while (!assembly.isFull() && (assembly.hasEvents() ? System.nanoTime() - started < EVENTS_NANOS && stream.hasMore() : System.nanoTime() - started < MARK_NANOS));
-    return assembly.take(place.toString(), new BinlogState(start.server(), start.turn(), place, anchor, transactions.gtids(), transactions.columns(), transactions.prepared()).toBytes());
+    } while (!assembly.isFull()
+        && (assembly.hasEvents()
+            ? System.nanoTime() - started < EVENTS_NANOS && stream.hasMore()
+            : System.nanoTime() - started < MARK_NANOS));
+    return assembly.take(
+        place.toString(),
+        new BinlogState(
+                start.server(),
+                start.turn(),
+                place,
+                anchor,
+                transactions.gtids(),
+                transactions.columns(),
+                transactions.prepared())
+            .toBytes());
   }
 
   private long position(Binlog.Place at) {
@@ -87,7 +104,9 @@ final class BinlogTail implements LogAccess.Tail {
       }
     } else if (event.type() == BinlogEvent.ROTATE) {
       rotate(event.next());
-    } else if (event.type() == BinlogEvent.FORMAT && born != 0 && born != event.time().getEpochSecond()) {
+    } else if (event.type() == BinlogEvent.FORMAT
+        && born != 0
+        && born != event.time().getEpochSecond()) {
       throw replaced();
     } else {
       born = event.type() == BinlogEvent.FORMAT ? event.time().getEpochSecond() : born;
@@ -99,7 +118,9 @@ final class BinlogTail implements LogAccess.Tail {
 
   private void rotate(Binlog.Place next) {
     if (!next.file().equals(read.file())) {
-      if (!transactions.isIdle() || read.offset() < place.offset() || next.fileNumber() != read.fileNumber() + 1) {
+      if (!transactions.isIdle()
+          || read.offset() < place.offset()
+          || next.fileNumber() != read.fileNumber() + 1) {
         throw BinlogState.gap(database.place(), "The binlog breaks off at " + read);
       }
       read = next;
@@ -122,15 +143,25 @@ final class BinlogTail implements LogAccess.Tail {
     if (transactions.isIdle()) {
       place = read;
       // The server sends a file's first event by itself, and alters it.
-      anchor = event.type() == BinlogEvent.FORMAT ? new BinlogState.Anchor(born, 0, 0) : new BinlogState.Anchor(born, read.offset() - event.size(), Arrays.hashCode(event.bytes()));
+      anchor =
+          event.type() == BinlogEvent.FORMAT
+              ? new BinlogState.Anchor(born, 0, 0)
+              : new BinlogState.Anchor(
+                  born, read.offset() - event.size(), Arrays.hashCode(event.bytes()));
       assembly.idle(position(place), null);
     }
   }
 
   private BaleenException replaced() {
-    return BinlogState.gap(database.place(), "The binlog at " + place + " is not the one that was read: it was reset, or the server restored");
+    return BinlogState.gap(
+        database.place(),
+        "The binlog at "
+            + place
+            + " is not the one that was read: it was reset, or the server restored");
   }
 
   @Override
-  public void close() { stream.close(); }
+  public void close() {
+    stream.close();
+  }
 }

@@ -1,27 +1,32 @@
 package dev.baleen.source.mysql;
 
-import java.util.Map;
+import static java.util.Objects.requireNonNull;
+
 import dev.baleen.database.Database;
-import java.util.Optional;
-import org.jspecify.annotations.Nullable;
+import dev.baleen.database.mysql.BinlogEvent;
+import dev.baleen.model.BaleenException;
+import dev.baleen.model.Texts;
+import dev.baleen.pipeline.Plan;
 import dev.baleen.source.log.Assembly;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.Locale;
-import dev.baleen.model.BaleenException;
-import java.util.List;
-import java.util.ArrayList;
-import dev.baleen.pipeline.Plan;
-import dev.baleen.database.mysql.BinlogEvent;
-import java.util.HashMap;
-import dev.baleen.model.Texts;
-import static java.util.Objects.requireNonNull;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Finds the transactions in a binlog. It holds each one's events back until its end, as a binlog
  * also has changes that are then rolled back: to a savepoint, or with a prepared XA transaction.
  */
 final class BinlogTransactions {
-  private static final Pattern CONTROL = Pattern.compile("(?is)(BEGIN|COMMIT|ROLLBACK TO|ROLLBACK|SAVEPOINT|XA START|XA END|XA COMMIT|XA ROLLBACK)\\b\\s*(.*)");
+  private static final Pattern CONTROL =
+      Pattern.compile(
+          "(?is)(BEGIN|COMMIT|ROLLBACK TO|ROLLBACK|SAVEPOINT|XA START|XA END|XA COMMIT|XA"
+              + " ROLLBACK)\\b\\s*(.*)");
 
   private final String source;
   private final Assembly assembly;
@@ -49,26 +54,41 @@ final class BinlogTransactions {
     gtids = Optional.ofNullable(state.gtids()).flatMap(Gtids::parse).orElse(null);
   }
 
-  boolean isIdle() { return first == null; }
+  boolean isIdle() {
+    return first == null;
+  }
 
-  @Nullable String gtids() { return gtids == null ? null : gtids.toString(); }
+  @Nullable String gtids() {
+    return gtids == null ? null : gtids.toString();
+  }
 
-  Map<Integer, List<String>> columns() { return tables.columns(); }
+  Map<Integer, List<String>> columns() {
+    return tables.columns();
+  }
 
-  Map<String, List<BinlogEvent>> prepared() { return prepared; }
+  Map<String, List<BinlogEvent>> prepared() {
+    return prepared;
+  }
 
   /** The positions are that of the last transaction's end, and of this event's. */
   void take(BinlogEvent event, long from, long end) {
     switch (event.type()) {
-      case BinlogEvent.GTID, BinlogEvent.ANONYMOUS_GTID, BinlogEvent.TAGGED_GTID, BinlogEvent.MARIADB_GTID -> begin(event, from);
+      case BinlogEvent.GTID,
+          BinlogEvent.ANONYMOUS_GTID,
+          BinlogEvent.TAGGED_GTID,
+          BinlogEvent.MARIADB_GTID ->
+          begin(event, from);
       case BinlogEvent.XID -> commit(end);
       case BinlogEvent.QUERY, BinlogEvent.LOAD_QUERY -> query(event, from, end);
       case BinlogEvent.XA_PREPARE -> prepare(event, end);
-      case BinlogEvent.INCIDENT -> throw BinlogState.gap(source, "The server reports that it has failed to log changes");
+      case BinlogEvent.INCIDENT ->
+          throw BinlogState.gap(source, "The server reports that it has failed to log changes");
       default -> {
         if (event.isCompressed()) {
           if (!repeated) {
-            throw BinlogState.gap(source, "A session has had its transaction compressed in the binlog (turn that off)");
+            throw BinlogState.gap(
+                source,
+                "A session has had its transaction compressed in the binlog (turn that off)");
           }
           commit(end);
         } else if (tables.concerns(event)) {
@@ -86,7 +106,10 @@ final class BinlogTransactions {
     first = event;
     start = from;
     several = event.beginsSeveral();
-    repeated = event.type() == BinlogEvent.GTID && gtids != null && gtids.contains(event.gtidServer(), event.gtidNumber());
+    repeated =
+        event.type() == BinlogEvent.GTID
+            && gtids != null
+            && gtids.contains(event.gtidServer(), event.gtidNumber());
   }
 
   private void query(BinlogEvent event, long from, long end) {
@@ -105,7 +128,8 @@ final class BinlogTransactions {
         rollBack(0);
         commit(end);
       }
-      case "XA COMMIT", "XA ROLLBACK" -> endPrepared(argument, control.group(1).equalsIgnoreCase("XA COMMIT"), end);
+      case "XA COMMIT", "XA ROLLBACK" ->
+          endPrepared(argument, control.group(1).equalsIgnoreCase("XA COMMIT"), end);
       default -> {
         hold(event);
         if (!several) {
@@ -132,9 +156,11 @@ final class BinlogTransactions {
 
   private void endPrepared(String id, boolean commits, long end) {
     List<BinlogEvent> events = repeated ? List.of() : prepared.remove(id);
-    // One that commits during the load has only been missed if the load did not see it, which nothing tells.
+    // One that commits during the load has only been missed if the load did not see it, which
+    // nothing tells.
     if (commits && events == null) {
-      throw BinlogState.gap(source, "An XA transaction has committed that was prepared before the first load began");
+      throw BinlogState.gap(
+          source, "An XA transaction has committed that was prepared before the first load began");
     }
     if (commits && events != null) {
       held.addAll(events);
@@ -143,7 +169,11 @@ final class BinlogTransactions {
   }
 
   private BaleenException tooLarge() {
-    return BinlogState.gap(source, "A transaction of over " + (Assembly.HELD_BYTES >> 20) + " MiB was prepared, or rolled back in part, after its rows had been passed on");
+    return BinlogState.gap(
+        source,
+        "A transaction of over "
+            + (Assembly.HELD_BYTES >> 20)
+            + " MiB was prepared, or rolled back in part, after its rows had been passed on");
   }
 
   private void hold(BinlogEvent event) {

@@ -1,13 +1,15 @@
 package dev.baleen.source.mysql;
 
-import java.util.UUID;
-import java.util.Objects;
+import static java.util.stream.Collectors.joining;
+
 import java.util.List;
-import java.util.NavigableMap;
 import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
-import static java.util.stream.Collectors.joining;
+import java.util.UUID;
+
 /** A set of global transaction ids. It may have gaps, as in {@code 1-7:9-10}. */
 final class Gtids {
   /** For each server, the last number of each range by its first. */
@@ -22,7 +24,10 @@ final class Gtids {
         if (!Character.isDigit(range.charAt(0))) {
           return Optional.empty();
         }
-        set.of(UUID.fromString(parts.get(0))).put(Long.parseLong(range.replaceFirst("-.*", "")), Long.parseLong(range.replaceFirst(".*-", "")));
+        set.of(UUID.fromString(parts.get(0)))
+            .put(
+                Long.parseLong(range.replaceFirst("-.*", "")),
+                Long.parseLong(range.replaceFirst(".*-", "")));
       }
     }
     return Optional.of(set);
@@ -40,12 +45,23 @@ final class Gtids {
   void add(UUID server, long number) {
     if (!contains(server, number)) {
       Map.Entry<Long, Long> below = of(server).floorEntry(number);
-      of(server).put(below != null && below.getValue() == number - 1 ? below.getKey() : number, Objects.requireNonNullElse(of(server).remove(number + 1), number));
+      of(server)
+          .put(
+              below != null && below.getValue() == number - 1 ? below.getKey() : number,
+              Objects.requireNonNullElse(of(server).remove(number + 1), number));
     }
   }
 
   @Override
   public String toString() {
-    return ranges.entrySet().stream().filter(server -> !server.getValue().isEmpty()).map(server -> server.getKey() + server.getValue().entrySet().stream().map(range -> ":" + range.getKey() + "-" + range.getValue()).collect(joining())).collect(joining(","));
+    return ranges.entrySet().stream()
+        .filter(server -> !server.getValue().isEmpty())
+        .map(
+            server ->
+                server.getKey()
+                    + server.getValue().entrySet().stream()
+                        .map(range -> ":" + range.getKey() + "-" + range.getValue())
+                        .collect(joining()))
+        .collect(joining(","));
   }
 }

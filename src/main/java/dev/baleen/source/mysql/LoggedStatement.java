@@ -1,11 +1,19 @@
 package dev.baleen.source.mysql;
 
-import java.util.List;
 import dev.baleen.model.TableName;
+import java.util.List;
 import java.util.stream.IntStream;
+
 /** What a statement in the binlog does to a table. Only as much SQL is understood as that takes. */
 final class LoggedStatement {
-  enum Effect { NONE, TRUNCATES, WRITES, REPLACES, EMPTIES_PARTITION, ALTERS }
+  enum Effect {
+    NONE,
+    TRUNCATES,
+    WRITES,
+    REPLACES,
+    EMPTIES_PARTITION,
+    ALTERS
+  }
 
   private final String schema;
   private final List<Token> tokens;
@@ -17,18 +25,29 @@ final class LoggedStatement {
     this.anyCase = anyCase;
     List<Token> all = Token.of(sql);
     // MariaDB's SET STATEMENT ... FOR comes before any statement.
-    int start = Token.is(all, 0, "SET") && Token.is(all, 1, "STATEMENT") ? IntStream.range(0, all.size()).filter(at -> Token.is(all, at, "FOR")).findFirst().orElse(-1) + 1 : 0;
+    int start =
+        Token.is(all, 0, "SET") && Token.is(all, 1, "STATEMENT")
+            ? IntStream.range(0, all.size())
+                    .filter(at -> Token.is(all, at, "FOR"))
+                    .findFirst()
+                    .orElse(-1)
+                + 1
+            : 0;
     tokens = all.subList(start, all.size());
   }
 
-  private boolean is(int at, String words) { return Token.is(tokens, at, words); }
+  private boolean is(int at, String words) {
+    return Token.is(tokens, at, words);
+  }
 
   Effect effectOn(TableName table) {
     if (is(0, "TRUNCATE")) {
       return when(names(Token.after(tokens, 1, "TABLE"), table), Effect.TRUNCATES);
     }
     if (is(0, "INSERT|REPLACE")) {
-      return when(names(Token.after(tokens, 1, "LOW_PRIORITY|HIGH_PRIORITY|DELAYED|IGNORE|INTO"), table), Effect.WRITES);
+      return when(
+          names(Token.after(tokens, 1, "LOW_PRIORITY|HIGH_PRIORITY|DELAYED|IGNORE|INTO"), table),
+          Effect.WRITES);
     }
     if (is(0, "UPDATE|DELETE|LOAD|WITH")) {
       return when(mentions(table), Effect.WRITES);
@@ -42,7 +61,9 @@ final class LoggedStatement {
     if (is(0, "CREATE") && is(1, "OR") && is(3, "TABLE")) {
       return when(names(4, table), Effect.REPLACES);
     }
-    return is(0, "ALTER") && is(Token.after(tokens, 1, "ONLINE|IGNORE"), "TABLE") ? alters(table) : Effect.NONE;
+    return is(0, "ALTER") && is(Token.after(tokens, 1, "ONLINE|IGNORE"), "TABLE")
+        ? alters(table)
+        : Effect.NONE;
   }
 
   private Effect alters(TableName table) {
@@ -55,7 +76,11 @@ final class LoggedStatement {
       if (own && ofPartition && Token.is(clause, 0, "DROP|TRUNCATE")) {
         return Effect.EMPTIES_PARTITION;
       }
-      if (own && (is(1, "IGNORE") || Token.is(clause, 0, "DISCARD|IMPORT") || (Token.is(clause, 0, "CONVERT") && Token.is(clause, 1, "TABLE")) || (Token.is(clause, 0, "RENAME") && !Token.is(clause, 1, "COLUMN|INDEX|KEY")))) {
+      if (own
+          && (is(1, "IGNORE")
+              || Token.is(clause, 0, "DISCARD|IMPORT")
+              || (Token.is(clause, 0, "CONVERT") && Token.is(clause, 1, "TABLE"))
+              || (Token.is(clause, 0, "RENAME") && !Token.is(clause, 1, "COLUMN|INDEX|KEY")))) {
         return Effect.REPLACES;
       }
     }
@@ -68,7 +93,9 @@ final class LoggedStatement {
 
   /** Of an ALTER TABLE. */
   List<List<Token>> clauses() {
-    return Token.split(tokens.subList(Math.min(tokens.size(), altered() + (is(altered() + 1, ".") ? 3 : 1)), tokens.size()));
+    return Token.split(
+        tokens.subList(
+            Math.min(tokens.size(), altered() + (is(altered() + 1, ".") ? 3 : 1)), tokens.size()));
   }
 
   private static Effect when(boolean concerned, Effect effect) {
@@ -80,7 +107,9 @@ final class LoggedStatement {
   }
 
   private boolean names(int at, TableName table) {
-    return is(at + 1, ".") ? same(at, table.schema()) && same(at + 2, table.name()) : same(schema, table.schema()) && same(at, table.name());
+    return is(at + 1, ".")
+        ? same(at, table.schema()) && same(at + 2, table.name())
+        : same(schema, table.schema()) && same(at, table.name());
   }
 
   private boolean same(int at, String name) {

@@ -1,31 +1,32 @@
 package dev.baleen.source.mysql;
 
-import dev.baleen.source.log.LogOffset;
-import java.time.Duration;
-import dev.baleen.database.mysql.BinlogStream;
-import java.util.stream.Stream;
-import dev.baleen.source.SourceContext;
-import dev.baleen.model.Event;
 import dev.baleen.database.mysql.Binlog;
+import dev.baleen.database.mysql.BinlogCheck;
 import dev.baleen.database.mysql.BinlogEvent;
-import dev.baleen.pipeline.Flow;
-import dev.baleen.model.TableName;
+import dev.baleen.database.mysql.BinlogStream;
 import dev.baleen.model.Column;
 import dev.baleen.model.ErrorCode;
-import dev.baleen.model.Texts;
-import dev.baleen.source.SourceTables;
-import java.util.Map;
-import dev.baleen.pipeline.SourceSpec;
-import java.time.Instant;
-import java.util.Optional;
-import dev.baleen.pipeline.FlowSpec;
-import dev.baleen.database.mysql.BinlogCheck;
-import org.apache.flink.api.connector.source.Source;
-import java.util.List;
-import dev.baleen.pipeline.Plan;
+import dev.baleen.model.Event;
 import dev.baleen.model.Problems;
 import dev.baleen.model.Table;
+import dev.baleen.model.TableName;
+import dev.baleen.model.Texts;
+import dev.baleen.pipeline.Flow;
+import dev.baleen.pipeline.FlowSpec;
+import dev.baleen.pipeline.Plan;
+import dev.baleen.pipeline.SourceSpec;
+import dev.baleen.source.SourceContext;
+import dev.baleen.source.SourceTables;
 import dev.baleen.source.log.LogFeed;
+import dev.baleen.source.log.LogOffset;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.flink.api.connector.source.Source;
+
 /** MySQL or MariaDB tables, read from the binlog. */
 public final class MySqlFeed extends LogFeed {
   private static final Duration RECENT = Duration.ofMinutes(1);
@@ -41,16 +42,38 @@ public final class MySqlFeed extends LogFeed {
 
   @Override
   public Optional<Table> describe(FlowSpec flow, Problems problems) {
-    return SourceTables.describe(database(), flow, problems).filter(found -> new BinlogCheck(database(), problems).table(TableName.parse(flow.source().value()).orElseThrow(), flow.source().place()));
+    return SourceTables.describe(database(), flow, problems)
+        .filter(
+            found ->
+                new BinlogCheck(database(), problems)
+                    .table(
+                        TableName.parse(flow.source().value()).orElseThrow(),
+                        flow.source().place()));
   }
 
   @Override
   public void check(Plan plan, String handle, boolean resuming, Problems problems) {
     SourceTables.checkNoLoop(database(), plan, problems);
     for (Flow flow : plan.flows()) {
-      new Binlog(database()).cascade(SourceTables.name(flow)).ifPresent(cause -> problems.add(flow.mirrored() ? ErrorCode.SOURCE_NOT_READY : ErrorCode.WARNING, flow.place(), cause + ". Make it RESTRICT, or read the table with type: scan."));
+      new Binlog(database())
+          .cascade(SourceTables.name(flow))
+          .ifPresent(
+              cause ->
+                  problems.add(
+                      flow.mirrored() ? ErrorCode.SOURCE_NOT_READY : ErrorCode.WARNING,
+                      flow.place(),
+                      cause + ". Make it RESTRICT, or read the table with type: scan."));
       // The catalog shows a question mark for each character beyond U+FFFF.
-      flow.inputs().stream().filter(input -> input.type().definition().matches("(?s)(enum|set)\\(.*\\?.* utf8mb4")).forEach(input -> problems.warn(flow.place(), "A label of " + Texts.show(input.name()) + " has a question mark. If that stands for an emoji, the log would give it wrongly: make the column varchar."));
+      flow.inputs().stream()
+          .filter(input -> input.type().definition().matches("(?s)(enum|set)\\(.*\\?.* utf8mb4"))
+          .forEach(
+              input ->
+                  problems.warn(
+                      flow.place(),
+                      "A label of "
+                          + Texts.show(input.name())
+                          + " has a question mark. If that stands for an emoji, the log would give"
+                          + " it wrongly: make the column varchar."));
     }
   }
 
@@ -60,13 +83,29 @@ public final class MySqlFeed extends LogFeed {
     Instant began = database().now();
     Binlog.Place start = binlog.end();
     binlog.awaitCommits();
-    BinlogState state = new BinlogState(database().catalog().identity(), 0, start, new BinlogState.Anchor(born(start), 0, 0), binlog.gtids().flatMap(Gtids::parse).map(Gtids::toString).orElse(null), plan.byFlow(flow -> Column.names(flow.sourceTable().columns())), Map.of());
-    return new Start(start.toString(), LogOffset.at(state.position(), began, state.toBytes()).toText(), estimateRows(plan));
+    BinlogState state =
+        new BinlogState(
+            database().catalog().identity(),
+            0,
+            start,
+            new BinlogState.Anchor(born(start), 0, 0),
+            binlog.gtids().flatMap(Gtids::parse).map(Gtids::toString).orElse(null),
+            plan.byFlow(flow -> Column.names(flow.sourceTable().columns())),
+            Map.of());
+    return new Start(
+        start.toString(),
+        LogOffset.at(state.position(), began, state.toBytes()).toText(),
+        estimateRows(plan));
   }
 
   private long born(Binlog.Place place) {
     try (BinlogStream stream = new BinlogStream(endpoint(), place)) {
-      return Stream.generate(stream::next).filter(event -> event.type() == BinlogEvent.FORMAT).findFirst().orElseThrow().time().getEpochSecond();
+      return Stream.generate(stream::next)
+          .filter(event -> event.type() == BinlogEvent.FORMAT)
+          .findFirst()
+          .orElseThrow()
+          .time()
+          .getEpochSecond();
     }
   }
 
@@ -75,7 +114,8 @@ public final class MySqlFeed extends LogFeed {
   public Goal goal() {
     Instant recent = database().now().minus(RECENT);
     long end = new Binlog(database()).end().order();
-    return (cursor, asOf) -> Binlog.Place.parse(cursor).order() >= end && asOf != null && asOf.isAfter(recent);
+    return (cursor, asOf) ->
+        Binlog.Place.parse(cursor).order() >= end && asOf != null && asOf.isAfter(recent);
   }
 
   @Override
@@ -85,7 +125,16 @@ public final class MySqlFeed extends LogFeed {
     }
     Binlog.Place place = Binlog.Place.parse(cursor);
     List<Binlog.Place> files = new Binlog(database()).files();
-    return Optional.of(new Backlog(Math.max(0, files.stream().filter(end -> end.fileNumber() >= place.fileNumber()).mapToLong(Binlog.Place::offset).sum() - place.offset()), files.stream().mapToLong(Binlog.Place::offset).sum()));
+    return Optional.of(
+        new Backlog(
+            Math.max(
+                0,
+                files.stream()
+                        .filter(end -> end.fileNumber() >= place.fileNumber())
+                        .mapToLong(Binlog.Place::offset)
+                        .sum()
+                    - place.offset()),
+            files.stream().mapToLong(Binlog.Place::offset).sum()));
   }
 
   @Override

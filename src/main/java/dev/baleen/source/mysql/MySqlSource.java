@@ -1,27 +1,27 @@
 package dev.baleen.source.mysql;
 
-import org.apache.flink.cdc.connectors.base.source.meta.split.SourceSplitState;
-import dev.baleen.source.log.LogAccess;
-import org.apache.flink.api.connector.source.Boundedness;
-import org.apache.flink.cdc.connectors.base.source.meta.split.SourceSplitBase;
-import java.util.concurrent.CompletableFuture;
-import org.apache.flink.api.connector.source.ReaderOutput;
 import dev.baleen.model.Event;
-import org.apache.flink.core.io.InputStatus;
-import org.apache.flink.api.connector.source.SplitEnumeratorContext;
-import org.apache.flink.cdc.connectors.base.source.reader.IncrementalSourceReaderContext;
 import dev.baleen.source.log.ChunkAssigner;
-import org.apache.flink.cdc.connectors.base.source.assigner.state.PendingSplitsState;
-import org.apache.flink.api.connector.source.SplitEnumerator;
-import org.apache.flink.api.connector.source.SourceReaderContext;
-import java.util.List;
 import dev.baleen.source.log.Handover;
+import dev.baleen.source.log.LogAccess;
 import dev.baleen.source.log.SplitFetcher;
-import org.apache.flink.cdc.connectors.base.source.IncrementalSource;
-import org.apache.flink.cdc.connectors.base.source.enumerator.IncrementalSourceEnumerator;
-import org.apache.flink.cdc.connectors.base.source.reader.IncrementalSourceReader;
-import org.apache.flink.cdc.connectors.base.source.assigner.SplitAssigner;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.apache.flink.api.connector.source.Boundedness;
+import org.apache.flink.api.connector.source.ReaderOutput;
+import org.apache.flink.api.connector.source.SourceReaderContext;
+import org.apache.flink.api.connector.source.SplitEnumerator;
+import org.apache.flink.api.connector.source.SplitEnumeratorContext;
 import org.apache.flink.cdc.connectors.base.config.SourceConfig;
+import org.apache.flink.cdc.connectors.base.source.IncrementalSource;
+import org.apache.flink.cdc.connectors.base.source.assigner.SplitAssigner;
+import org.apache.flink.cdc.connectors.base.source.assigner.state.PendingSplitsState;
+import org.apache.flink.cdc.connectors.base.source.enumerator.IncrementalSourceEnumerator;
+import org.apache.flink.cdc.connectors.base.source.meta.split.SourceSplitBase;
+import org.apache.flink.cdc.connectors.base.source.meta.split.SourceSplitState;
+import org.apache.flink.cdc.connectors.base.source.reader.IncrementalSourceReader;
+import org.apache.flink.cdc.connectors.base.source.reader.IncrementalSourceReaderContext;
+import org.apache.flink.core.io.InputStatus;
 
 /**
  * Flink CDC's incremental source, with readers for MySQL. The connector's own source for MySQL is
@@ -38,19 +38,33 @@ final class MySqlSource extends IncrementalSource<Event, SourceConfig> {
   }
 
   @Override
-  public SplitEnumerator<SourceSplitBase, PendingSplitsState> createEnumerator(SplitEnumeratorContext<SourceSplitBase> context) {
+  public SplitEnumerator<SourceSplitBase, PendingSplitsState> createEnumerator(
+      SplitEnumeratorContext<SourceSplitBase> context) {
     return restoreEnumerator(context, ChunkAssigner.plan(settings));
   }
 
   @Override
-  public SplitEnumerator<SourceSplitBase, PendingSplitsState> restoreEnumerator(SplitEnumeratorContext<SourceSplitBase> context, PendingSplitsState state) {
+  public SplitEnumerator<SourceSplitBase, PendingSplitsState> restoreEnumerator(
+      SplitEnumeratorContext<SourceSplitBase> context, PendingSplitsState state) {
     SourceConfig config = configFactory.create(0);
-    SplitAssigner assigner = new ChunkAssigner<>(context, config, dataSourceDialect, offsetFactory, state, settings.context().baseline());
-    return new IncrementalSourceEnumerator(context, config, assigner, Boundedness.CONTINUOUS_UNBOUNDED) {
+    SplitAssigner assigner =
+        new ChunkAssigner<>(
+            context,
+            config,
+            dataSourceDialect,
+            offsetFactory,
+            state,
+            settings.context().baseline());
+    return new IncrementalSourceEnumerator(
+        context, config, assigner, Boundedness.CONTINUOUS_UNBOUNDED) {
       @Override
       public void start() {
         super.start();
-        context.callAsync(this::getRegisteredReader, this::syncWithReaders, ChunkAssigner.REMINDER_MILLIS, ChunkAssigner.REMINDER_MILLIS);
+        context.callAsync(
+            this::getRegisteredReader,
+            this::syncWithReaders,
+            ChunkAssigner.REMINDER_MILLIS,
+            ChunkAssigner.REMINDER_MILLIS);
       }
 
       @Override
@@ -66,9 +80,19 @@ final class MySqlSource extends IncrementalSource<Event, SourceConfig> {
     IncrementalSourceReaderContext context = new IncrementalSourceReaderContext(flink);
     SourceConfig config = configFactory.create(flink.getIndexOfSubtask());
     Handover handover = new Handover(offsetFactory);
-    return new IncrementalSourceReader<>(null, () -> new SplitFetcher<>(settings, dataSourceDialect, config, context), handover, flink.getConfiguration(), context, config, sourceSplitSerializer, dataSourceDialect) {
+    return new IncrementalSourceReader<>(
+        null,
+        () -> new SplitFetcher<>(settings, dataSourceDialect, config, context),
+        handover,
+        flink.getConfiguration(),
+        context,
+        config,
+        sourceSplitSerializer,
+        dataSourceDialect) {
       @Override
-      protected SourceSplitState initializedState(SourceSplitBase split) { return Handover.stateOf(split); }
+      protected SourceSplitState initializedState(SourceSplitBase split) {
+        return Handover.stateOf(split);
+      }
 
       @Override
       public InputStatus pollNext(ReaderOutput<Event> output) throws Exception {

@@ -1,13 +1,17 @@
 package dev.baleen.source.mysql;
 
-import java.util.Locale;
-import java.util.List;
 import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+
 /** A word, a quoted name or a sign of a statement. Texts and comments are left out. */
 record Token(String text, boolean quoted) {
-  private static final Pattern NEXT = Pattern.compile("(?s)/\\*M?!\\d*+|\\*/|/\\*.*?\\*/|(?:--\\s|#)[^\\n]*+|'(?:[^'\\\\]++|\\\\.|'')*+'|`((?:[^`]++|``)*+)`|\"((?:[^\"\\\\]++|\\\\.|\"\")*+)\"|([\\w$\\x{80}-\\x{FFFF}]++|\\S)");
+  private static final Pattern NEXT =
+      Pattern.compile(
+          "(?s)/\\*M?!\\d*+|\\*/|/\\*.*?\\*/|(?:--\\s|#)[^\\n"
+              + "]*+|'(?:[^'\\\\]++|\\\\.|'')*+'|`((?:[^`]++|``)*+)`|\"((?:[^\"\\\\]++|\\\\.|\"\")*+)\"|([\\w$\\x{80}-\\x{FFFF}]++|\\S)");
 
   static List<Token> of(String sql) {
     List<Token> tokens = new ArrayList<>();
@@ -15,7 +19,12 @@ record Token(String text, boolean quoted) {
       if (next.group(3) != null) {
         tokens.add(new Token(next.group(3), false));
       } else if (next.group(1) != null || next.group(2) != null) {
-        tokens.add(new Token(next.group(1) != null ? next.group(1).replace("``", "`") : next.group(2).replace("\"\"", "\""), true));
+        tokens.add(
+            new Token(
+                next.group(1) != null
+                    ? next.group(1).replace("``", "`")
+                    : next.group(2).replace("\"\"", "\""),
+                true));
       }
     }
     return tokens;
@@ -23,7 +32,9 @@ record Token(String text, boolean quoted) {
 
   /** The words are separated by bars. */
   static boolean is(List<Token> tokens, int at, String words) {
-    return at < tokens.size() && !tokens.get(at).quoted && ("|" + words + "|").contains("|" + tokens.get(at).text.toUpperCase(Locale.ROOT) + "|");
+    return at < tokens.size()
+        && !tokens.get(at).quoted
+        && ("|" + words + "|").contains("|" + tokens.get(at).text.toUpperCase(Locale.ROOT) + "|");
   }
 
   /** The place of the first token from here on that is none of the words. */

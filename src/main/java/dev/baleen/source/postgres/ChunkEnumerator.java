@@ -1,27 +1,43 @@
 package dev.baleen.source.postgres;
 
-import org.apache.flink.cdc.connectors.postgres.source.offset.PostgresOffsetFactory;
-import java.util.List;
-import org.apache.flink.cdc.connectors.postgres.source.PostgresDialect;
-import org.apache.flink.api.connector.source.Boundedness;
 import dev.baleen.source.log.ChunkAssigner;
-import org.apache.flink.cdc.connectors.base.config.JdbcSourceConfig;
-import org.apache.flink.cdc.connectors.postgres.source.enumerator.PostgresSourceEnumerator;
-import org.apache.flink.cdc.connectors.base.source.meta.split.SourceSplitBase;
-import org.apache.flink.cdc.connectors.postgres.source.config.PostgresSourceConfig;
-import org.apache.flink.cdc.connectors.base.source.assigner.state.PendingSplitsState;
+import java.util.List;
+import org.apache.flink.api.connector.source.Boundedness;
 import org.apache.flink.api.connector.source.SplitEnumeratorContext;
+import org.apache.flink.cdc.connectors.base.config.JdbcSourceConfig;
+import org.apache.flink.cdc.connectors.base.source.assigner.state.PendingSplitsState;
+import org.apache.flink.cdc.connectors.base.source.meta.split.SourceSplitBase;
+import org.apache.flink.cdc.connectors.postgres.source.PostgresDialect;
+import org.apache.flink.cdc.connectors.postgres.source.config.PostgresSourceConfig;
+import org.apache.flink.cdc.connectors.postgres.source.enumerator.PostgresSourceEnumerator;
+import org.apache.flink.cdc.connectors.postgres.source.offset.PostgresOffsetFactory;
+
 /** The connector's enumerator, over the chunks that the plan has made. */
 final class ChunkEnumerator extends PostgresSourceEnumerator {
-  ChunkEnumerator(SplitEnumeratorContext<SourceSplitBase> context, PostgresSourceConfig config, PostgresDialect dialect, PendingSplitsState state, String baseline) {
-    super(context, config, new ChunkAssigner<JdbcSourceConfig>(context, config, dialect, new PostgresOffsetFactory(), state, baseline), dialect, Boundedness.CONTINUOUS_UNBOUNDED);
+  ChunkEnumerator(
+      SplitEnumeratorContext<SourceSplitBase> context,
+      PostgresSourceConfig config,
+      PostgresDialect dialect,
+      PendingSplitsState state,
+      String baseline) {
+    super(
+        context,
+        config,
+        new ChunkAssigner<JdbcSourceConfig>(
+            context, config, dialect, new PostgresOffsetFactory(), state, baseline),
+        dialect,
+        Boundedness.CONTINUOUS_UNBOUNDED);
   }
 
   /** Unlike the connector's, this never makes a slot: a missing one is a gap. */
   @Override
   public void start() {
     splitAssigner.open();
-    context.callAsync(this::getRegisteredReader, this::syncWithReaders, ChunkAssigner.REMINDER_MILLIS, ChunkAssigner.REMINDER_MILLIS);
+    context.callAsync(
+        this::getRegisteredReader,
+        this::syncWithReaders,
+        ChunkAssigner.REMINDER_MILLIS,
+        ChunkAssigner.REMINDER_MILLIS);
   }
 
   @Override

@@ -1,9 +1,5 @@
 package dev.baleen.source.postgres;
 
-import dev.baleen.source.log.Portion;
-import dev.baleen.source.log.LogAccess;
-import dev.baleen.source.log.Assembly;
-import dev.baleen.source.log.LogOffset;
 import dev.baleen.database.Database;
 import dev.baleen.database.postgres.PostgresLog;
 import dev.baleen.database.postgres.ReplicationStream;
@@ -13,6 +9,10 @@ import dev.baleen.model.ErrorCode;
 import dev.baleen.model.Position;
 import dev.baleen.source.Commits;
 import dev.baleen.source.SourceContext;
+import dev.baleen.source.log.Assembly;
+import dev.baleen.source.log.LogAccess;
+import dev.baleen.source.log.LogOffset;
+import dev.baleen.source.log.Portion;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
@@ -69,7 +69,9 @@ final class LogReader implements LogAccess.Tail {
     keeper = new SlotKeeper(stream, commits, confirmed);
   }
 
-  @Override public Portion.OfLog next() { Assembly assembly = transactions.assembly();
+  @Override
+  public Portion.OfLog next() {
+    Assembly assembly = transactions.assembly();
     keeper.check();
     long started = System.nanoTime();
     if (started - watched > WATCH_NANOS) {

@@ -1,30 +1,46 @@
 package dev.baleen.source.postgres;
 
-import org.apache.flink.cdc.connectors.base.source.meta.split.SourceSplitState;
-import org.apache.flink.cdc.connectors.base.source.meta.split.SourceSplitSerializer;
+import dev.baleen.source.log.Handover;
 import dev.baleen.source.log.LogAccess;
-import org.apache.flink.cdc.connectors.base.dialect.DataSourceDialect;
-import org.apache.flink.cdc.connectors.postgres.source.reader.PostgresSourceReader;
-import org.apache.flink.cdc.connectors.base.source.meta.split.SourceSplitBase;
-import java.util.concurrent.CompletableFuture;
+import dev.baleen.source.log.SplitFetcher;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.apache.flink.api.connector.source.ReaderOutput;
 import org.apache.flink.cdc.connectors.base.config.JdbcSourceConfig;
-import org.apache.flink.core.io.InputStatus;
-import dev.baleen.source.log.Handover;
-import dev.baleen.source.log.SplitFetcher;
+import org.apache.flink.cdc.connectors.base.dialect.DataSourceDialect;
+import org.apache.flink.cdc.connectors.base.source.meta.split.SourceSplitBase;
+import org.apache.flink.cdc.connectors.base.source.meta.split.SourceSplitSerializer;
+import org.apache.flink.cdc.connectors.base.source.meta.split.SourceSplitState;
 import org.apache.flink.cdc.connectors.base.source.reader.IncrementalSourceReaderContext;
+import org.apache.flink.cdc.connectors.postgres.source.reader.PostgresSourceReader;
+import org.apache.flink.core.io.InputStatus;
+
 /** The connector's reader, with a {@link Handover} for its emitter. */
 final class PortionReader extends PostgresSourceReader {
   private final Handover handover;
 
-  PortionReader(LogAccess.Settings settings, IncrementalSourceReaderContext context, JdbcSourceConfig config, SourceSplitSerializer serializer, DataSourceDialect<JdbcSourceConfig> dialect) {
-    super(null, () -> new SplitFetcher<>(settings, dialect, config, context), new Handover(serializer.getOffsetFactory()), context.getSourceReaderContext().getConfiguration(), context, config, serializer, dialect);
+  PortionReader(
+      LogAccess.Settings settings,
+      IncrementalSourceReaderContext context,
+      JdbcSourceConfig config,
+      SourceSplitSerializer serializer,
+      DataSourceDialect<JdbcSourceConfig> dialect) {
+    super(
+        null,
+        () -> new SplitFetcher<>(settings, dialect, config, context),
+        new Handover(serializer.getOffsetFactory()),
+        context.getSourceReaderContext().getConfiguration(),
+        context,
+        config,
+        serializer,
+        dialect);
     handover = (Handover) recordEmitter;
   }
 
   @Override
-  protected SourceSplitState initializedState(SourceSplitBase split) { return Handover.stateOf(split); }
+  protected SourceSplitState initializedState(SourceSplitBase split) {
+    return Handover.stateOf(split);
+  }
 
   @Override
   @SuppressWarnings({"rawtypes", "unchecked"}) // The connector's reader extends a raw type.

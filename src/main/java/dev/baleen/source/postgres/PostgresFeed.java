@@ -1,7 +1,5 @@
 package dev.baleen.source.postgres;
 
-import dev.baleen.source.log.LogFeed;
-import dev.baleen.source.log.LogOffset;
 import dev.baleen.database.Database;
 import dev.baleen.database.postgres.LogCheck;
 import dev.baleen.database.postgres.PostgresLog;
@@ -18,21 +16,22 @@ import dev.baleen.pipeline.FlowSpec;
 import dev.baleen.pipeline.Located;
 import dev.baleen.pipeline.Plan;
 import dev.baleen.pipeline.SourceSpec;
-import dev.baleen.source.Feed;
 import dev.baleen.source.SourceContext;
 import dev.baleen.source.SourceTables;
+import dev.baleen.source.log.LogFeed;
+import dev.baleen.source.log.LogOffset;
 import java.time.Instant;
-import java.time.ZoneId;
 import java.util.List;
 import java.util.Optional;
 import org.apache.flink.api.connector.source.Source;
-import org.jspecify.annotations.Nullable;
 
 /** PostgreSQL tables, read from the log through one slot and one publication. */
 public final class PostgresFeed extends LogFeed {
-public PostgresFeed(SourceSpec.Log spec) { super(spec, new SlotAccess()); }
+  public PostgresFeed(SourceSpec.Log spec) {
+    super(spec, new SlotAccess());
+  }
 
-static PostgresTable table(Database database, Flow flow) {
+  static PostgresTable table(Database database, Flow flow) {
     return new PostgresTable(database, SourceTables.name(flow), flow.sourceTable());
   }
 
@@ -84,17 +83,21 @@ static PostgresTable table(Database database, Flow flow) {
     }
   }
 
-
-
   @Override
   public Start begin(Plan plan, String handle) {
     Instant began = database().now();
     long start = new PostgresLog(database(), handle).create(tables(plan));
-    SlotState state = new SlotState(SourceWatch.stamp(database(), plan, handle), plan.byFlow(flow -> table(database(), flow).partitions()));
-return new Start(Position.logText(start), LogOffset.at(start, began, state.toBytes()).toText(), estimateRows(plan));
-}
+    SlotState state =
+        new SlotState(
+            SourceWatch.stamp(database(), plan, handle),
+            plan.byFlow(flow -> table(database(), flow).partitions()));
+    return new Start(
+        Position.logText(start),
+        LogOffset.at(start, began, state.toBytes()).toText(),
+        estimateRows(plan));
+  }
 
-@Override
+  @Override
   public Goal goal() {
     long goal = new PostgresLog(database(), "").mark();
     return (cursor, asOf) -> PostgresLog.position(cursor) >= goal;
@@ -120,8 +123,4 @@ return new Start(Position.logText(start), LogOffset.at(start, began, state.toByt
   public Source<Event, ?, ?> source(SourceContext context) {
     return PostgresSource.of(settings(context));
   }
-
-
-
-
 }

@@ -1,14 +1,10 @@
 package dev.baleen.source.postgres;
 
-import dev.baleen.source.log.LogAccess;
-import dev.baleen.source.log.ChunkAssigner;
-import dev.baleen.model.Endpoint;
 import dev.baleen.model.Event;
-import dev.baleen.source.Failures;
-import dev.baleen.source.SourceContext;
+import dev.baleen.source.log.ChunkAssigner;
+import dev.baleen.source.log.LogAccess;
 import io.debezium.relational.TableId;
 import io.debezium.relational.history.TableChanges;
-import java.io.Serializable;
 import java.util.HashMap;
 import java.util.Map;
 import org.apache.flink.api.connector.source.SourceReaderContext;
@@ -16,7 +12,6 @@ import org.apache.flink.api.connector.source.SplitEnumeratorContext;
 import org.apache.flink.cdc.connectors.base.config.JdbcSourceConfig;
 import org.apache.flink.cdc.connectors.base.source.assigner.splitter.ChunkSplitter;
 import org.apache.flink.cdc.connectors.base.source.assigner.state.ChunkSplitterState;
-import org.apache.flink.cdc.connectors.base.source.assigner.state.HybridPendingSplitsState;
 import org.apache.flink.cdc.connectors.base.source.assigner.state.PendingSplitsState;
 import org.apache.flink.cdc.connectors.base.source.meta.split.SourceSplitBase;
 import org.apache.flink.cdc.connectors.base.source.reader.IncrementalSourceReaderContext;

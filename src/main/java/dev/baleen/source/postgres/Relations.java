@@ -1,7 +1,5 @@
 package dev.baleen.source.postgres;
 
-import dev.baleen.source.log.RelationDecoder;
-import dev.baleen.source.log.Assembly;
 import static java.util.Objects.requireNonNull;
 
 import dev.baleen.database.Database;
@@ -12,6 +10,8 @@ import dev.baleen.model.ColumnType;
 import dev.baleen.pipeline.Flow;
 import dev.baleen.pipeline.Plan;
 import dev.baleen.source.SourceTables;
+import dev.baleen.source.log.Assembly;
+import dev.baleen.source.log.RelationDecoder;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -22,7 +22,8 @@ import java.util.stream.Stream;
 final class Relations {
   private final Database database;
   private final Plan plan;
-  private final Assembly log; private final RelationDecoder.Lookup lookup;
+  private final Assembly log;
+  private final RelationDecoder.Lookup lookup;
   private final Map<Integer, Long> tableIds;
   private final Map<PgOutput.Field, ColumnType> types = new HashMap<>();
   private final Map<Long, List<RelationDecoder>> decoders = new HashMap<>();
@@ -34,7 +35,9 @@ final class Relations {
       Database database,
       Plan plan,
       Map<Integer, List<Partition>> partitions,
-      Assembly log, RelationDecoder.Lookup lookup) { this.lookup = lookup;
+      Assembly log,
+      RelationDecoder.Lookup lookup) {
+    this.lookup = lookup;
     this.partitions = partitions;
     this.database = database;
     this.plan = plan;

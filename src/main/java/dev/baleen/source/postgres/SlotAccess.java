@@ -1,11 +1,12 @@
 package dev.baleen.source.postgres;
 
+import dev.baleen.database.Database;
 import dev.baleen.database.postgres.PostgresLog;
+import dev.baleen.source.Commits;
 import dev.baleen.source.SourceContext;
 import dev.baleen.source.log.LogAccess;
-import dev.baleen.source.Commits;
-import dev.baleen.database.Database;
 import dev.baleen.source.log.LogOffset;
+
 /** Reads the log through the pipeline's slot. */
 record SlotAccess() implements LogAccess {
   @Override
@@ -15,7 +16,14 @@ record SlotAccess() implements LogAccess {
   }
 
   @Override
-  public Tail open(Settings settings, Database database, LogOffset offset, Commits commits, String cursor) {
-    return new LogReader(settings.endpoint(), database, settings.context(), offset, commits, PostgresLog.position(cursor));
+  public Tail open(
+      Settings settings, Database database, LogOffset offset, Commits commits, String cursor) {
+    return new LogReader(
+        settings.endpoint(),
+        database,
+        settings.context(),
+        offset,
+        commits,
+        PostgresLog.position(cursor));
   }
 }

@@ -1,14 +1,14 @@
 package dev.baleen.source.postgres;
 
-import java.io.DataInput;
-import java.util.List;
-import dev.baleen.source.StateBytes;
-import dev.baleen.model.Wire;
-import java.io.IOException;
-import java.util.Map;
-import dev.baleen.source.log.LogOffset;
-import java.io.DataOutput;
 import dev.baleen.database.postgres.PostgresTable.Partition;
+import dev.baleen.model.Wire;
+import dev.baleen.source.StateBytes;
+import dev.baleen.source.log.LogOffset;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
 
 /**
  * PostgreSQL's part of a {@link LogOffset}.
@@ -20,14 +20,26 @@ record SlotState(String stamp, Map<Integer, List<Partition>> partitions) {
   private static final int FORMAT = 1;
 
   byte[] toBytes() {
-    return StateBytes.write(FORMAT, this, (out, state) -> {
-      Wire.writeText(out, stamp);
-      Wire.writeById(out, partitions, (to, known) -> Wire.writeList(to, known, SlotState::writePartition));
-    });
+    return StateBytes.write(
+        FORMAT,
+        this,
+        (out, state) -> {
+          Wire.writeText(out, stamp);
+          Wire.writeById(
+              out, partitions, (to, known) -> Wire.writeList(to, known, SlotState::writePartition));
+        });
   }
 
   static SlotState of(LogOffset offset) {
-    return StateBytes.read("the state of the postgres source", FORMAT, offset.vendorBytes(), in -> new SlotState(Wire.readText(in), Wire.readById(in, from -> Wire.readList(from, SlotState::readPartition)))).orElseThrow();
+    return StateBytes.read(
+            "the state of the postgres source",
+            FORMAT,
+            offset.vendorBytes(),
+            in ->
+                new SlotState(
+                    Wire.readText(in),
+                    Wire.readById(in, from -> Wire.readList(from, SlotState::readPartition))))
+        .orElseThrow();
   }
 
   private static void writePartition(DataOutput out, Partition partition) throws IOException {

@@ -1,6 +1,5 @@
 package dev.baleen.source.postgres;
 
-import dev.baleen.source.log.LogOffset;
 import static java.util.stream.Collectors.joining;
 
 import dev.baleen.database.Database;
@@ -14,6 +13,7 @@ import dev.baleen.pipeline.FlowSpec.OnTruncate;
 import dev.baleen.pipeline.Plan;
 import dev.baleen.source.SourceContext;
 import dev.baleen.source.SourceTables;
+import dev.baleen.source.log.LogOffset;
 import java.util.List;
 import java.util.Set;
 
@@ -116,6 +116,4 @@ final class SourceWatch {
           "Run with --resync");
     }
   }
-
-
 }

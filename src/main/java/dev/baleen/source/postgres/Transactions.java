@@ -1,27 +1,32 @@
 package dev.baleen.source.postgres;
 
-import dev.baleen.source.log.Portion;
-import dev.baleen.model.Row;
-import java.nio.ByteBuffer;
-import dev.baleen.source.SourceTables;
-import dev.baleen.model.Position;
-import dev.baleen.database.postgres.ReplicationStream;
-import java.util.Map;
+import static java.util.Objects.requireNonNull;
+
 import dev.baleen.database.Database;
-import java.util.Optional;
+import dev.baleen.database.postgres.PostgresLog;
+import dev.baleen.database.postgres.ReplicationStream;
+import dev.baleen.model.Column;
+import dev.baleen.model.Position;
+import dev.baleen.model.Row;
+import dev.baleen.pipeline.Flow;
+import dev.baleen.pipeline.Plan;
+import dev.baleen.source.SourceContext;
+import dev.baleen.source.SourceTables;
 import dev.baleen.source.log.Assembly;
 import dev.baleen.source.log.LogOffset;
-import java.util.LinkedHashMap;
-import dev.baleen.database.postgres.PostgresLog;
+import dev.baleen.source.log.Portion;
 import dev.baleen.source.log.RelationDecoder;
-import dev.baleen.source.SourceContext;
+import java.nio.ByteBuffer;
+import java.util.LinkedHashMap;
 import java.util.List;
-import dev.baleen.pipeline.Plan;
-import dev.baleen.pipeline.Flow;
-import dev.baleen.model.Column;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
-import static java.util.Objects.requireNonNull;
-/** Turns {@code pgoutput} messages into transactions. PostgreSQL always replays a transaction's changes in the same order. */
+
+/**
+ * Turns {@code pgoutput} messages into transactions. PostgreSQL always replays a transaction's
+ * changes in the same order.
+ */
 final class Transactions {
   private final Database database;
   private final Relations relations;
@@ -42,7 +47,9 @@ final class Transactions {
     relations = new Relations(database, plan, state.partitions(), assembly, this::lookUp);
   }
 
-  Assembly assembly() { return assembly; }
+  Assembly assembly() {
+    return assembly;
+  }
 
   void message(ByteBuffer in) {
     byte kind = in.get();
@@ -52,7 +59,10 @@ final class Transactions {
         transactionId = PgOutput.id(in);
         visible = false;
       }
-      case 'C' -> assembly.commit(in.getLong(in.position() + 9), ReplicationStream.time(in.getLong(in.position() + 17)));
+      case 'C' ->
+          assembly.commit(
+              in.getLong(in.position() + 9),
+              ReplicationStream.time(in.getLong(in.position() + 17)));
       case 'R' -> relations.describe(PgOutput.id(in), PgOutput.fields(in));
       case 'I', 'U', 'D', 'T' -> change(kind, in);
       case 'O', 'Y' -> {} // An origin or a type's name.
@@ -83,20 +93,29 @@ final class Transactions {
 
   private void truncate(List<Long> tables) {
     Map<Integer, Flow> flows = new LinkedHashMap<>();
-    tables.forEach(table -> relations.readers(table).forEach(reader -> flows.put(reader.flow().id(), reader.flow())));
+    tables.forEach(
+        table ->
+            relations
+                .readers(table)
+                .forEach(reader -> flows.put(reader.flow().id(), reader.flow())));
     for (Flow flow : flows.values()) {
-      if (assembly.truncate(flow) && !Set.copyOf(tables).containsAll(relations.partitionIds(flow))) {
+      if (assembly.truncate(flow)
+          && !Set.copyOf(tables).containsAll(relations.partitionIds(flow))) {
         throw SourceTables.partitionEmptied(flow, "truncated");
       }
     }
   }
 
   Portion.OfLog take() {
-    return assembly.take(Position.logText(assembly.position()), new SlotState(stamp, relations.partitions()).toBytes());
+    return assembly.take(
+        Position.logText(assembly.position()),
+        new SlotState(stamp, relations.partitions()).toBytes());
   }
 
   void watchPartitions(SourceWatch watch) {
-    plan.flows().stream().filter(flow -> watch.checkPartitions(flow, relations.partitionsOf(flow))).forEach(assembly::purge);
+    plan.flows().stream()
+        .filter(flow -> watch.checkPartitions(flow, relations.partitionsOf(flow)))
+        .forEach(assembly::purge);
   }
 
   /** Waits until queries see the transaction that is being read. */
@@ -105,7 +124,8 @@ final class Transactions {
       log.awaitEnd(transactionId);
       visible = true;
     }
-    Optional<Row> present = PostgresFeed.table(database, flow).find(Column.names(flow.inputs()), locator);
+    Optional<Row> present =
+        PostgresFeed.table(database, flow).find(Column.names(flow.inputs()), locator);
     if (flow.knowsPreviousRow() && assembly.isLoading()) {
       assembly.extendLoad(log.mark());
     }

@@ -60,10 +60,20 @@ final class CursorCheck {
               .formatted(Texts.show(text), flow.source(), column ? "it" : "that expression"));
     }
     if (!resuming) {
-List<String> noise = flow.reading().cursorColumns(flow.target().noise().stream().map(i -> flow.target().columns().get(i).name()).toList());
-if (!column && !noise.isEmpty()) {
-  problems.warn(place, "The cursor is made from " + noise + ", so a change in those alone writes nothing. If one of them is business data, set noise_columns: [].");
-}
+      List<String> noise =
+          flow.reading()
+              .cursorColumns(
+                  flow.target().noise().stream()
+                      .map(i -> flow.target().columns().get(i).name())
+                      .toList());
+      if (!column && !noise.isEmpty()) {
+        problems.warn(
+            place,
+            "The cursor is made from "
+                + noise
+                + ", so a change in those alone writes nothing. If one of them is business data,"
+                + " set noise_columns: [].");
+      }
       Poller.nullWarning(flow, cursor).ifPresent(warning -> problems.warn(place, warning));
     }
   }

@@ -66,7 +66,7 @@ public final class TablesFeed implements Feed {
     for (Flow flow : plan.flows()) {
       SourceTable table = SourceTables.open(database(), flow);
       table.caveat().ifPresent(warning -> problems.warn(flow.place(), warning));
-if (isReadable(flow, table, problems) && spec.type() == SourceSpec.Type.POLL) {
+      if (isReadable(flow, table, problems) && spec.type() == SourceSpec.Type.POLL) {
         new CursorCheck(flow, table, problems).run(resuming);
       }
     }

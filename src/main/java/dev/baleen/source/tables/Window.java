@@ -9,7 +9,6 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -63,8 +62,7 @@ record Window(List<Window.HighMark> marks) {
   Window after(Activity activity, Duration lookback) {
     List<HighMark> kept = new ArrayList<>();
     for (HighMark mark : marks) {
-      Set<String> open =
-          activity.survivors().apply(mark.open());
+      Set<String> open = activity.survivors().apply(mark.open());
       if (open.isEmpty() && !mark.takenAt().plus(lookback).isAfter(activity.now())) {
         kept.clear();
       }
