@@ -46,3 +46,8 @@ restart-strategy.exponential-delay.max-backoff: 1 min
 # Without high availability, a job whose JobManager dies must be submitted again with -s.
 # high-availability.type: kubernetes
 # high-availability.storageDir: s3://bucket/baleen/ha
+
+# Needs the plugin metrics-prometheus, which Flink's distribution has. It listens on every address, so
+# keep these ports to your own network. alerts.yaml has example rules.
+metrics.reporter.prom.factory.class: org.apache.flink.metrics.prometheus.PrometheusReporterFactory
+metrics.reporter.prom.port: 9249-9259

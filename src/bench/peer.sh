@@ -4,7 +4,7 @@ mvn -B -q -f "$peer/pom.xml" -Dout="$work/peer" process-resources >/dev/null
 classpath=$(ls "$work"/peer/*-cdc-3* "$work"/peer/*connector-debezium* "$work"/peer/commons-lang3* | tr '\n' :)$work/peer/*
 javac -proc:none -d "$work" -cp "$classpath" "$peer/FlinkSql.java"
 
-applied="SELECT EXISTS (SELECT FROM orders WHERE id = 250000) AND NOT EXISTS (SELECT FROM orders WHERE id = 50000)"
+applied="SELECT EXISTS (SELECT 1 FROM orders WHERE id = 250000) AND NOT EXISTS (SELECT 1 FROM orders WHERE id = 50000)"
 settle() { src -c CHECKPOINT && tgt -c CHECKPOINT; }
 source_sum() { src -d "$1" -c "$(checksum orders)"; }
 target_sum() { tgt -d "$1" -c "$(checksum orders)"; }

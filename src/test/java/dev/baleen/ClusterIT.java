@@ -34,7 +34,7 @@ class ClusterIT {
           .noneMatch(
               name ->
                   name.matches(
-                      "org/(apache/flink/(runtime|streaming|core|api)|rocksdb|apache/logging|slf4j)/.*\\.class"));
+                      "(com/mysql|org/(apache/flink/(runtime|streaming|core|api)|rocksdb|apache/logging|slf4j))/.*\\.class"));
     }
   }
 
@@ -51,45 +51,36 @@ class ClusterIT {
                     .replace("file:///state", "file://" + box.folder))
             .toString();
     try (Cluster cluster = new Cluster(box.folder, Map.of("DB_PASSWORD", PASSWORD))) {
-      String first = find(cluster.flink("run", "-d", JAR, "run", file), "JobID (\\w+)");
+      String first = cluster.submit(JAR, "run", file);
       Sandbox.eventually(
           () -> box.target.text("SELECT phase FROM baleen.pipelines").equals("streaming"));
       box.assertMirrored("orders");
       assertThat(cluster.flink("run", "-d", JAR, "run", file).err()).contains("[ALREADY_RUNNING]");
 
-      String savepoint =
-          find(
-              cluster.flink(
-                  "stop",
-                  "--type",
-                  "native",
-                  "--savepointPath",
-                  box.folder.resolve("savepoints").toString(),
-                  first),
-              "Path: (.*)");
-      box.source.execute(
+      assertMetrics(cluster, first);
+String stopped = cluster.stop(first, box.folder.resolve("savepoints"));
+box.environment.put("DB_PASSWORD", PASSWORD);
+String savepoint = box.command("", "run", file, "--until-caught-up", "--web", "--from-savepoint", stopped).exits(0, "web UI: http://127.0.0.1:").err().replaceFirst("(?s).*Savepoint: ", "").strip();
+box.source.execute(
           """
           UPDATE orders SET status = 'paid' WHERE id % 3 = 0; DELETE FROM orders WHERE id < 10;
           INSERT INTO customer_events (id, city, op, changed_at) VALUES (1, 'late', 'UPDATE', '2026-02-01Z'), (2, NULL, 'DELETE', '2026-05-01Z')
           """);
       assertThat(cluster.flink("run", "-d", JAR, "run", file).err()).contains("[STATE_LOST]");
 
-      String second =
-          find(
-              cluster.flink("run", "-d", "-p", "1", "-s", savepoint, JAR, "run", file),
-              "JobID (\\w+)");
-      Sandbox.eventually(() -> box.target.number("SELECT count(*) FROM orders") == 991);
+      box.source.execute("ALTER TABLE orders ADD note text DEFAULT 'none'");
+String second = cluster.submit("-p", "1", "-s", savepoint, JAR, "run", file);
+Sandbox.eventually(() -> box.target.number("SELECT count(*) FROM orders") == 991);
       box.assertMirrored("orders");
       assertThat(box.target.rows("SELECT id, city FROM customers")).containsExactly("1|Oslo");
-      assertThat(cluster.rest("/jobs/" + second + "/exceptions").at("/exceptionHistory/entries"))
-          .isEmpty();
-      for (String page : List.of("", "/config", "/plan", "/jobmanager/config")) {
+      assertThat(cluster.rest("/jobs/" + second + "/exceptions").at("/exceptionHistory/entries")).singleElement().asString().contains("has gained or widened 'note'");
+      for (String page : List.of("", "/exceptions", "/checkpoints/config", "/config", "/plan", "/jobmanager/config")) {
         assertThat(cluster.rest("/jobs/" + second + page).toString()).doesNotContain(PASSWORD);
       }
     }
     try (Stream<Path> files = Files.walk(box.folder)) {
       for (Path written :
-          files.filter(path -> path.toString().matches(".*(\\.txt|_metadata)")).toList()) {
+          files.filter(path -> path.toString().matches(".*(\\.txt|\\.sst|_metadata)")).toList()) {
         assertThat(Files.readString(written, ISO_8859_1).contains(PASSWORD))
             .as(written.toString())
             .isFalse();
@@ -97,11 +88,14 @@ class ClusterIT {
     }
   }
 
-  private static String find(Exit outcome, String pattern) {
-    Matcher found =
-        Pattern.compile("(?m)^(?:Job has been|Savepoint completed).*" + pattern)
-            .matcher(outcome.exits(0).out());
-    assertThat(found.find()).as(outcome.out()).isTrue();
-    return found.group(1);
-  }
+
+
+/** Every gauge that the example alerts use is there, and a flow's count is the committed one. */
+private static void assertMetrics(Cluster cluster, String job) throws IOException {
+  String vertex = cluster.rest("/jobs/" + job).get("vertices").valueStream().filter(found -> found.get("name").asText().equals("commit")).findFirst().orElseThrow().get("id").asText();
+  String metrics = "/jobs/" + job + "/vertices/" + vertex + "/metrics";
+  Sandbox.eventually(() -> cluster.rest(metrics + "?get=0.commit.baleen.source.public_orders.target.public_orders.applied").at("/0/value").asInt() == 1_000);
+  assertThat(cluster.rest(metrics).findValuesAsText("id").stream().map(id -> id.replaceFirst(".*\\.baleen\\.", "").replaceAll("\\.public_\\w+\\.", "_")))
+      .containsAll(Pattern.compile("operator_baleen_(\\w+)").matcher(Files.readString(Path.of("flink-conf/alerts.yaml"))).results().map(name -> name.group(1)).toList());
+}
 }

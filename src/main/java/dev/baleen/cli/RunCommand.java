@@ -41,7 +41,10 @@ final class RunCommand extends PipelineCommand {
       description = "Lift max_delete_ratio until this run has caught up.")
   private boolean allowMassDelete;
 
-  @Override
+  @Option(names = "--web", description = "Print the address of Flink's web UI, which listens on loopback.")
+private boolean web;
+
+@Override
   int run(Pipeline pipeline, Terminal terminal) {
     if (resync && savepoint != null) {
       throw new BaleenException(
@@ -64,8 +67,7 @@ final class RunCommand extends PipelineCommand {
                 acceptGap,
                 savepoint == null ? null : locate(savepoint),
                 allowMassDelete),
-            terminal)
-        .run();
+            terminal).run(job -> { if (web) { terminal.say("Flink's web UI: " + job.web()); } });
     return 0;
   }
 

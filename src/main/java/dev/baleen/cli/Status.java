@@ -94,15 +94,5 @@ record Status(
     return row.map(PipelineRow::cursor).filter(cursor -> !cursor.isEmpty());
   }
 
-  /** How old the newest moment is at which the target is known to match the source. */
-  private Optional<Duration> lag() {
-    return row.flatMap(
-        found ->
-            Optional.ofNullable(found.asOf())
-                .map(
-                    asOf ->
-                        asOf.isAfter(found.now())
-                            ? Duration.ZERO
-                            : Duration.between(asOf, found.now())));
-  }
+ private Optional<Duration> lag() { return row.flatMap(PipelineRow::lag); }
 }

@@ -90,7 +90,7 @@ final class StatusCommand extends PipelineCommand {
                     null,
                     Counts.NONE,
                     FlowHealth.SOUND,
-                    Passes.NONE))
+                    Passes.NONE, 0, false, ""))
         .toList();
   }
 

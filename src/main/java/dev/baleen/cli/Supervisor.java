@@ -1,5 +1,6 @@
 package dev.baleen.cli;
 
+import java.util.function.Consumer;
 import dev.baleen.job.LocalJob;
 import dev.baleen.job.Retention;
 import dev.baleen.job.RunOptions;
@@ -34,20 +35,21 @@ final class Supervisor {
     warnings = new WarningLog(terminal::say);
   }
 
-  void run() {
-    long started = System.nanoTime();
+  void run(Consumer<LocalJob> started) {
+    long began = System.nanoTime();
     Summary summary = new Summary(pipeline, target.flows());
     try (target;
         LocalJob job = LocalJob.start(pipeline, options, terminal::say)) {
       terminal.onStop().accept(() -> stopAsked.set(true));
-      Optional<Path> savepoint = supervise(job);
+      started.accept(job);
+Optional<Path> savepoint = supervise(job);
       if (options.untilCaughtUp() && !stopAsked.get()) {
         Retention.once(pipeline.target(), job.run())
             .ifPresent(warning -> terminal.say(warning.toString()));
       }
       warnings.show(target.warnings());
       summary
-          .lines(target.flows(), target.row(), Duration.ofNanos(System.nanoTime() - started))
+          .lines(target.flows(), target.row(), Duration.ofNanos(System.nanoTime() - began))
           .forEach(terminal::say);
       terminal.say(
           savepoint

@@ -1,5 +1,6 @@
 package dev.baleen.database;
 
+import org.jspecify.annotations.Nullable;
 import dev.baleen.model.Column;
 import dev.baleen.model.Problems;
 import dev.baleen.model.Row;
@@ -53,7 +54,12 @@ public interface Catalog {
   /** Creates the table if it is missing, with the enum types that it needs. */
   void create(Target target);
 
-  /** Whether a foreign key leads from one of these tables to one of them. */
+  /** The rows that the table has get the fill. It may then stay as the column's default. */
+void addColumn(TableName table, Column column, @Nullable String fill);
+
+void widenColumn(TableName table, Column column);
+
+/** Whether a foreign key leads from one of these tables to one of them. */
   boolean areLinked(List<TableName> tables);
 
   /** The format of the {@code baleen} schema, or 0 if there is none. */

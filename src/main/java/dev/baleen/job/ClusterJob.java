@@ -1,5 +1,6 @@
 package dev.baleen.job;
 
+import org.apache.flink.configuration.Configuration;
 import dev.baleen.model.BaleenException;
 import dev.baleen.model.ErrorCode;
 import dev.baleen.pipeline.Located;
@@ -54,7 +55,10 @@ public final class ClusterJob {
               environment.getConfiguration().toMap(),
               checkpoints,
               pipeline.checkpointInterval()));
-      Graph.build(environment, launch, feeds, false);
+      if (launch.dropsState()) {
+  environment.configure(new Configuration().set(StateRecoveryOptions.SAVEPOINT_IGNORE_UNCLAIMED_STATE, true));
+}
+Graph.build(environment, launch, feeds, false);
     }
     environment.execute();
   }

@@ -1,5 +1,7 @@
 package dev.baleen.job;
 
+import org.jspecify.annotations.Nullable;
+import dev.baleen.pipeline.SourceSpec;
 import dev.baleen.database.Database;
 import dev.baleen.database.WriterLock;
 import dev.baleen.model.BaleenException;
@@ -35,16 +37,16 @@ final class CommitOperator extends AbstractStreamOperator<Void>
   private final Plan plan;
   private final Run run;
   private final int sources;
-  private final boolean fromLog;
+  private final SourceSpec.@Nullable Log log;
   private transient ListState<Ledger> state;
   private transient Committer committer;
 
   private transient Marks marks;
   private transient WarningLog warnings;
 
-  CommitOperator(Plan plan, Run run, int sources, boolean fromLog) {
+  CommitOperator(Plan plan, Run run, int sources, SourceSpec.@Nullable Log log) {
     this.sources = sources;
-    this.fromLog = fromLog;
+    this.log = log;
     this.plan = plan;
     this.run = run;
   }
@@ -61,7 +63,7 @@ final class CommitOperator extends AbstractStreamOperator<Void>
   @SuppressWarnings("FutureReturnValueIgnored") // Flink fails the task if a timer throws.
   public void open() throws Exception {
     warnings = new WarningLog(LOG::warn);
-    marks = new Marks(sources, fromLog);
+    marks = new Marks(sources, log != null);
     Iterator<Ledger> restored = state.get().iterator();
     try {
       Database database = Database.open(plan.target(), "commit");
@@ -71,6 +73,7 @@ final class CommitOperator extends AbstractStreamOperator<Void>
       committer = new Committer(database, plan, run);
       committer.recover(restored.hasNext() ? restored.next() : null);
       getContainingTask().getCancelables().registerCloseable(new Retention(plan.target(), run));
+getContainingTask().getCancelables().registerCloseable(new Monitor(getMetricGroup(), plan, log, committer));
     } catch (BaleenException e) {
       // A run that loses the race at its start has written nothing: it is refused, not replaced.
       boolean lostRace =

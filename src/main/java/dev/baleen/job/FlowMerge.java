@@ -1,5 +1,7 @@
 package dev.baleen.job;
 
+import dev.baleen.model.BaleenException;
+import dev.baleen.model.ErrorCode;
 import dev.baleen.merge.Memory;
 import dev.baleen.merge.Outcome;
 import dev.baleen.merge.Presence;
@@ -24,7 +26,10 @@ record FlowMerge(
 
   /** The memory is that of the change's key. */
   Merged merge(Memory memory, Change change) {
-    Position twin = presence.see(memory, change);
+    if (change.row().width() != flow.inputs().size()) {
+  throw new BaleenException(ErrorCode.UNAVAILABLE, flow.source(), "The table has gained a column, and the target follows.");
+}
+Position twin = presence.see(memory, change);
     Outcome outcome = rule.merge(memory, change);
     Counts counts = outcome.verdict().count();
     Position rival = outcome.rival();

@@ -1,5 +1,8 @@
 package dev.baleen.job;
 
+import dev.baleen.pipeline.Amendment;
+import dev.baleen.target.Amendments;
+import dev.baleen.pipeline.Flow;
 import dev.baleen.database.Database;
 import dev.baleen.model.Change;
 import dev.baleen.model.Endpoint;
@@ -97,7 +100,7 @@ final class Graph {
             "commit",
             Types.VOID,
             new CommitOperator(
-                plan, run, sources.size(), feeds.members().get(0).spec() instanceof SourceSpec.Log))
+                plan, run, sources.size(), feeds.members().get(0).spec() instanceof SourceSpec.Log log ? log : null))
         .uid("baleen-commit")
         .forceNonParallel();
   }
@@ -133,7 +136,13 @@ final class Graph {
         return Waiters.lock(database, run.pipeline()).isHeld();
       }
 
-      @Override
+      @Override public Plan current(Plan plan) { return new Amendments(database, run.pipeline()).current(plan); }
+
+@Override public void record(Flow flow, String storage, Function<String, List<Amendment>> found) {
+  new Amendments(database, run.pipeline()).record(run, flow, storage, found);
+}
+
+@Override
       public void close() {
         database.close();
       }

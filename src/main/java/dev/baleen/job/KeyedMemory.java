@@ -1,5 +1,10 @@
 package dev.baleen.job;
 
+import java.util.stream.Stream;
+import dev.baleen.model.Key;
+import org.apache.flink.runtime.state.KeyedStateBackend;
+import java.util.function.Consumer;
+import org.apache.flink.runtime.state.VoidNamespace;
 import dev.baleen.merge.Current;
 import dev.baleen.merge.Memory;
 import dev.baleen.merge.Newest;
@@ -22,7 +27,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The current key's state in RocksDB. A part is registered when it is first used. */
 final class KeyedMemory implements Memory {
-  private static final int CACHED_BRANCHES = 2_048;
+  private static final String SIGHTING = "sighting";
+private static final int CACHED_BRANCHES = 2_048;
 
   private record Place(Object key, int node) {}
 
@@ -88,7 +94,7 @@ final class KeyedMemory implements Memory {
   @Override
   public Cell<Sighting> sighting() {
     if (sighting == null) {
-      sighting = value("sighting", Formats.SIGHTING);
+      sighting = value(SIGHTING, Formats.SIGHTING);
     }
     return sighting;
   }
@@ -118,14 +124,8 @@ final class KeyedMemory implements Memory {
 
   @Override
   public Cell<Node> node(int id) {
-    if (nodes == null) {
-      nodes =
-          store.getMapState(
-              new MapStateDescriptor<>(
-                  stateName(Part.NODES), IntSerializer.INSTANCE, Formats.NODE.serializer()));
-    }
-    MapState<Integer, Node> state = nodes;
-    Place place = new Place(currentKey.get(), id);
+    MapState<Integer, Node> state = nodes();
+Place place = new Place(currentKey.get(), id);
     return new Cell<>() {
       private void remember(@Nullable Node node) {
         if (node == null || node.isLeaf()) {
@@ -164,4 +164,19 @@ final class KeyedMemory implements Memory {
       }
     };
   }
+
+private MapState<Integer, Node> nodes() {
+  if (nodes == null) { nodes = store.getMapState(new MapStateDescriptor<>(stateName(Part.NODES), IntSerializer.INSTANCE, Formats.NODE.serializer())); }
+  return nodes;
+}
+
+/** Clears all state of some keys. It walks over every key. */
+void forget(KeyedStateBackend<Key> backend, java.util.function.Predicate<Key> which, Consumer<Key> select) {
+  Map<String, Runnable> parts = Map.of(stateName(Part.NEWEST), () -> newest().set(null), stateName(Part.PATCHED), () -> patched().set(null), stateName(Part.CURRENT), () -> current().set(null), stateName(Part.NODES), () -> nodes().clear(), SIGHTING, () -> sighting().set(null));
+  parts.forEach((name, clear) -> {
+    try (Stream<Key> keys = backend.getKeys(name, VoidNamespace.INSTANCE)) {
+      keys.filter(which).forEach(key -> { select.accept(key); clear.run(); });
+    }
+  });
+}
 }

@@ -1,5 +1,6 @@
 package dev.baleen.job;
 
+import java.util.stream.Collectors;
 import dev.baleen.database.Database;
 import dev.baleen.model.BaleenException;
 import dev.baleen.model.ErrorCode;
@@ -30,6 +31,7 @@ import org.jspecify.annotations.Nullable;
  * @param adopting the ids of the targets whose load started with rows in them
  * @param linked whether foreign keys lead from one of the targets to another
  * @param restore the checkpoint or savepoint to resume from
+ * @param dropsState whether flows have been removed, so that the state may have parts that nothing claims
  */
 record Launch(
     Plan plan,
@@ -38,9 +40,7 @@ record Launch(
     String baseline,
     Set<Integer> adopting,
     boolean linked,
-    @Nullable String restore) {
-
-  /** Where a run's state comes from. */
+    @Nullable String restore, boolean dropsState) { /** Where a run's state comes from. */
   interface States {
     /** The highest run that has left state here, or 0. */
     long lastRun();
@@ -76,7 +76,7 @@ record Launch(
         new Fitness(target, plan, problems).check(options.resync());
         problems.throwIfErrors();
         Optional<String> foreign = books.foreignHandle();
-        registry.beginEpoch(plan, number);
+        registry.beginEpoch(plan, plan.byFlow(flow -> feeds.of(flow.id()).lineage(flow)), number);
         if (pipeline.source().type() == SourceSpec.Type.POSTGRES) {
           foreign.ifPresent(messages);
           messages.accept(
@@ -85,8 +85,7 @@ record Launch(
                   + ". This waits for the source's open transactions.");
         }
         Feed.Start start = feeds.begin(plan, books.ownHandle());
-        registry.recordStart(start.cursor(), start.baseline(), start.expectedEvents());
-      }
+        registry.recordStart(start.cursor(), start.baseline(), start.expectedEvents()); } else { revise(plan, feeds, books, registry, number, messages); }
       PipelineRow row = books.pipeline().orElseThrow();
       Set<Integer> rejecting = books.rejecting();
       List<Flow> flows =
@@ -94,17 +93,28 @@ record Launch(
               .map(flow -> rejecting.contains(flow.id()) ? flow.afterRejects() : flow)
               .toList();
       return new Launch(
-          new Plan(plan.name(), plan.zone(), plan.target(), flows),
+          plan.withFlows(flows),
           new Run(plan.name(), row.epoch(), number, options.allowMassDelete(), pipeline.retain()),
           row.sourceHandle(),
           row.sourceBaseline(),
           books.adopting(),
           target.catalog().areLinked(plan.targets().stream().map(Target::name).toList()),
-          restore);
-    }
-  }
+          restore, books.flows().stream().anyMatch(flow -> !plan.has(flow.id()))); } }
 
-  /** Refuses what is plain from here. Whether a state fits the target is the committer's to say. */
+  /** Follows the flows that have been added or removed since the last run. */
+private static void revise(Plan plan, Feeds feeds, Bookkeeping books, Registry registry, long run, Consumer<String> messages) {
+  Set<Integer> known = books.flows().stream().map(Bookkeeping.FlowRow::id).collect(Collectors.toSet());
+  Plan added = plan.withFlows(plan.flows().stream().filter(flow -> !known.contains(flow.id())).toList());
+  List<Bookkeeping.FlowRow> removed = books.flows().stream().filter(flow -> !plan.has(flow.id())).toList();
+  if (added.flows().isEmpty() && removed.isEmpty()) { return; }
+  added.flows().forEach(flow -> messages.accept("The flow to " + flow.target().name() + " is new, and will be loaded."));
+  removed.forEach(flow -> messages.accept("The flow to " + flow.target() + " has been removed. Its table stays as it is."));
+  PipelineRow row = books.pipeline().orElseThrow();
+  Set<Integer> ids = added.byFlow(Flow::id).keySet();
+  registry.add(plan, ids, added.byFlow(flow -> feeds.of(flow.id()).lineage(flow)), run, feeds.revise(plan, ids, row.sourceHandle(), row.sourceBaseline()), added.flows().stream().mapToLong(flow -> feeds.of(flow.id()).estimate(flow)).sum());
+}
+
+/** Refuses what is plain from here. Whether a state fits the target is the committer's to say. */
   private static @Nullable String restore(
       Plan plan, Optional<PipelineRow> known, RunOptions options, States states) {
     Optional<String> state =

@@ -68,7 +68,7 @@ public final class LocalJob implements AutoCloseable {
       JobGraph graph = environment.getStreamGraph().getJobGraph();
       if (launch.restore() != null) {
         graph.setSavepointRestoreSettings(
-            SavepointRestoreSettings.forPath(launch.restore(), false));
+            SavepointRestoreSettings.forPath(launch.restore(), launch.dropsState()));
       }
       cluster =
           new MiniCluster(
@@ -95,6 +95,8 @@ public final class LocalJob implements AutoCloseable {
     local.put("io.tmp.dirs", states.scratch().toString());
     local.put("web.tmpdir", states.scratch().toString());
     local.put("rest.bind-port", "0");
+local.put("web.submit.enable", "false");
+local.put("web.cancel.enable", "false");
     local.put("classloader.check-leaked-classloader", "false");
     // Both ends are in this process, so a pause of it is no failure.
     local.put("heartbeat.timeout", "24 h");
@@ -126,7 +128,10 @@ public final class LocalJob implements AutoCloseable {
     return "file://" + folder.toAbsolutePath();
   }
 
-  public Run run() {
+  /** Flink's web UI and REST API. */
+public java.net.URI web() { return cluster.getRestAddress().join(); }
+
+public Run run() {
     return launch.run();
   }
 

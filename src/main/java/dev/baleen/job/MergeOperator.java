@@ -1,5 +1,9 @@
 package dev.baleen.job;
 
+import java.util.HashSet;
+import java.util.ArrayList;
+import org.apache.flink.api.common.typeutils.base.IntSerializer;
+import dev.baleen.target.Amendments;
 import static java.util.Objects.requireNonNull;
 
 import dev.baleen.database.Database;
@@ -39,9 +43,11 @@ final class MergeOperator extends AbstractStreamOperator<Merged>
     implements OneInputStreamOperator<Event, Merged> {
   private static final long serialVersionUID = 1L;
 
-  private final Plan plan;
+  private final Plan submitted;
   private final Set<Integer> adopting;
-  private transient boolean restored;
+  private transient Plan plan;
+private transient ListState<Integer> storedTargets;
+private transient boolean restored;
   private transient Map<Integer, FlowMerge> routes;
   private transient KeyedMemory memory;
   private transient Comparisons comparisons;
@@ -50,12 +56,13 @@ final class MergeOperator extends AbstractStreamOperator<Merged>
 
   /** The ids are those of the targets that had rows when the epoch began. */
   MergeOperator(Plan plan, Set<Integer> adopting) {
-    this.plan = plan;
+    submitted = plan;
     this.adopting = adopting;
   }
 
   @Override
-  public void initializeState(StateInitializationContext context) {
+  public void initializeState(StateInitializationContext context) throws Exception {
+storedTargets = context.getOperatorStateStore().getUnionListState(new ListStateDescriptor<>("targets", IntSerializer.INSTANCE));
     restored = context.isRestored();
     memory = new KeyedMemory(context.getKeyedStateStore(), this::getCurrentKey);
     storedTruncations =
@@ -67,13 +74,17 @@ final class MergeOperator extends AbstractStreamOperator<Merged>
 
   @Override
   public void open() throws Exception {
-    var task = getRuntimeContext().getTaskInfo();
+    plan = Failures.get(() -> {
+  try (Database database = Database.open(submitted.target(), "merge")) { return new Amendments(database, submitted.name()).current(submitted); }
+});
+var task = getRuntimeContext().getTaskInfo();
     groups =
         KeyGroupRangeAssignment.computeKeyGroupRangeForOperatorIndex(
             Graph.MAX_PARALLELISM,
             task.getNumberOfParallelSubtasks(),
             task.getIndexOfThisSubtask());
-    Map<Integer, Truncations> byTarget = new HashMap<>();
+    forgetRemovedTargets();
+Map<Integer, Truncations> byTarget = new HashMap<>();
     Function<Integer, Truncations> truncations =
         target -> byTarget.computeIfAbsent(target, unused -> new Truncations());
     setCurrentKey(ownKey());
@@ -87,7 +98,24 @@ final class MergeOperator extends AbstractStreamOperator<Merged>
     }
   }
 
-  /** Of the copies of a change of all keys, the one that this subtask acts on. It comes first. */
+  /** Their state would mislead a later flow into a table of the same name. */
+private void forgetRemovedTargets() throws Exception {
+  List<Integer> kept = plan.targets().stream().map(Target::id).toList();
+  Set<Integer> removed = new HashSet<>();
+  storedTargets.get().forEach(removed::add);
+  kept.forEach(removed::remove);
+  storedTargets.update(kept);
+  if (removed.isEmpty()) { return; }
+  memory.forget(getKeyedStateBackend(), key -> removed.contains(key.target()), this::setCurrentKey);
+  for (Key group : KeyGroups.keys().subList(groups.getStartKeyGroup(), groups.getEndKeyGroup() + 1)) {
+    setCurrentKey(group);
+    List<Truncations.Entry> entries = new ArrayList<>();
+    storedTruncations.get().forEach(entries::add);
+    storedTruncations.update(entries.stream().filter(entry -> !removed.contains(entry.target())).toList());
+  }
+}
+
+/** Of the copies of a change of all keys, the one that this subtask acts on. It comes first. */
   private Key ownKey() {
     return KeyGroups.keys().get(groups.getStartKeyGroup());
   }

@@ -1,5 +1,8 @@
 package dev.baleen.job;
 
+import dev.baleen.pipeline.Lineage;
+import dev.baleen.target.Amendments;
+import java.util.Map;
 import dev.baleen.database.Database;
 import dev.baleen.model.BaleenException;
 import dev.baleen.model.ErrorCode;
@@ -47,7 +50,8 @@ public final class Preflight {
       if (database != null) {
         database.catalog().checkServer(problems);
       }
-      List<Flow> flows = sourceAnswers ? bind(database) : List.of();
+      Map<Integer, Lineage> lineages = database != null && !options.resync() && new Bookkeeping(database, pipeline.name()).pipeline().filter(PipelineRow::hasCommitted).isPresent() ? new Amendments(database, pipeline.name()).lineages() : Map.of();
+List<Flow> flows = sourceAnswers ? bind(database, lineages) : List.of();
       if (database == null || flows.size() < pipeline.flows().size()) {
         return Optional.empty();
       }
@@ -78,7 +82,7 @@ public final class Preflight {
     for (Problem problem : failure.problems()) {
       ErrorCode code = problem.code();
       if (code.severity() != ErrorCode.Severity.REFUSAL) {
-        code = code == ErrorCode.UNAVAILABLE ? ErrorCode.CANNOT_CONNECT : ErrorCode.CHECK_FAILED;
+        code = code == ErrorCode.UNAVAILABLE ? ErrorCode.CANNOT_CONNECT : code == ErrorCode.SCHEMA_CHANGED ? ErrorCode.SOURCE_NOT_READY : ErrorCode.CHECK_FAILED;
       }
       problems.add(code, problem.place(), problem.message());
     }
@@ -87,7 +91,7 @@ public final class Preflight {
   /** The sound flows, with the tables that a first run would create. The target is not asked. */
   List<Flow> bindToSources() {
     List<Flow> flows = new ArrayList<>();
-    attempt(() -> flows.addAll(bind(null)));
+    attempt(() -> flows.addAll(bind(null, Map.of())));
     return flows;
   }
 
@@ -97,7 +101,7 @@ public final class Preflight {
     attempt(
         () -> {
           try (Database target = Database.open(pipeline.target(), "check")) {
-            flows.addAll(bind(target));
+            flows.addAll(bind(target, Map.of()));
             flows.stream()
                 .filter(flow -> target.catalog().columns(flow.target().name()).isEmpty())
                 .forEach(
@@ -111,12 +115,14 @@ public final class Preflight {
     return flows;
   }
 
-  private List<Flow> bind(@Nullable Database target) {
+  /** A flow that has state is bound to the table as it was then, and amended. */
+private List<Flow> bind(@Nullable Database target, Map<Integer, Lineage> lineages) {
     List<Flow> flows = new ArrayList<>();
     for (FlowSpec spec : pipeline.flows()) {
       Table existing =
           target == null ? null : target.catalog().describe(spec.target().value()).orElse(null);
-      Optional<Table> source = feeds.of(spec.id()).describe(spec, problems);
+      Lineage lineage = lineages.getOrDefault(spec.id(), Lineage.NONE);
+Optional<Table> source = feeds.of(spec.id()).describe(spec, problems).map(now -> base(spec, now, lineage));
       Optional<Flow> flow =
           source.flatMap(
               table ->
@@ -135,12 +141,18 @@ public final class Preflight {
                   source.flatMap(
                       table ->
                           new FlowBinder(pipeline, spec, table, new Problems()).bind(null, flows)))
-          .ifPresent(flows::add);
+          .map(lineage::amend).map(amended -> existing == null || lineage.amendments().isEmpty() ? amended : amended.fittedTo(existing)).ifPresent(flows::add);
     }
     return flows;
   }
 
-  /** The table that a first run would create. */
+  /** A declaration that needs the table as it is now has changed, and is reported as that. */
+private Table base(FlowSpec spec, Table now, Lineage lineage) {
+  Table then = lineage.base(now, spec);
+  return new FlowBinder(pipeline, spec, then, new Problems()).bind(null, List.of()).isPresent() ? then : now;
+}
+
+/** The table that a first run would create. */
   private @Nullable Table design(FlowSpec spec, Table source, Database target) {
     return new FlowBinder(pipeline, spec, source, new Problems())
         .bind(null, List.of())
@@ -157,7 +169,10 @@ public final class Preflight {
     feeds
         .members()
         .forEach(member -> member.feed().check(member.share(plan), handle, resuming, problems));
-    if (!options.resync() || options.acceptGap()) {
+    for (Flow flow : resuming ? plan.flows() : List.<Flow>of()) {
+  attempt(() -> feeds.of(flow.id()).checkGrowth(plan, flow));
+}
+if (!options.resync() || options.acceptGap()) {
       return;
     }
     for (Bookkeeping.FlowRow known : books.flows()) {

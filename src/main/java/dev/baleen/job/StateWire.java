@@ -17,16 +17,14 @@ final class StateWire {
 
   static void writeLedger(DataOutput out, Ledger ledger) throws IOException {
     Wire.writeText(out, ledger.epoch());
-    Wire.writeText(out, ledger.fingerprint());
+    Wire.writeById(out, ledger.flows(), Wire::writeNumber);
     Wire.writeText(out, ledger.head());
     Wire.writeNumber(out, ledger.step());
     Wire.writeList(out, ledger.pending(), StateWire::writePending);
   }
 
   static Ledger readLedger(DataInput in) throws IOException {
-    return new Ledger(
-        Wire.readText(in),
-        Wire.readText(in),
+    return new Ledger(Wire.readText(in), Wire.readById(in, Wire::readNumber),
         Wire.readText(in),
         Wire.readNumber(in),
         Wire.readList(in, StateWire::readPending));

@@ -66,7 +66,10 @@ final class HistoryRows {
     return target.columns().get(column).type().kind();
   }
 
-  Row row(Row values, Row start, @Nullable Row end) {
+  /** Values from state can be older than some of the columns. */
+Row filled(Row values) { return target.filled(values); }
+
+Row row(Row known, Row start, @Nullable Row end) { Row values = filled(known);
     Row.Builder row = new Row.Builder(target.columns().size(), values.bytes().length + 64);
     for (int column : stored) {
       row.add(values, column);
@@ -88,9 +91,8 @@ final class HistoryRows {
     if (first == null || second == null) {
       return first == null && second == null;
     }
-    for (int column : target.keeping().tracked()) {
-      if (!first.sameValue(column, second)
-          && !sameNumber(column, first.text(column), second.text(column))) {
+    Row one = filled(first); Row other = filled(second);
+for (int column : target.keeping().tracked()) { if (!one.sameValue(column, other) && !sameNumber(column, one.text(column), other.text(column))) {
         return false;
       }
     }
@@ -107,7 +109,7 @@ final class HistoryRows {
 
   /** Whether two events differ in noise at most. */
   boolean sameContent(@Nullable Row first, @Nullable Row second) {
-    return same(storedBusiness, first, second);
+    return same(storedBusiness, first == null ? null : filled(first), second == null ? null : filled(second));
   }
 
   private static boolean same(int[] columns, @Nullable Row first, @Nullable Row second) {

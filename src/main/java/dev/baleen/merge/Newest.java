@@ -1,5 +1,6 @@
 package dev.baleen.merge;
 
+import dev.baleen.model.Target;
 import dev.baleen.model.Change;
 import dev.baleen.model.Digest;
 import dev.baleen.model.Position;
@@ -16,10 +17,10 @@ public record Newest(Sequence sequence, Position position, @Nullable Digest cont
   /** A row of the target, which differs from every event. */
   static final Newest ADOPTED = new Newest(Sequence.NONE, Position.ADOPTED, new Digest(0, 0));
 
-  static Newest of(Change change, int[] business) {
+  static Newest of(Change change, Target target, int[] business) {
     return new Newest(
         change.sequence(),
         change.position(),
-        change.operation().deletes() ? null : Digest.of(change.row(), business));
+        change.operation().deletes() ? null : target.digest(change.row(), business));
   }
 }

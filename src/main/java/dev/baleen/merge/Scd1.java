@@ -53,14 +53,14 @@ final class Scd1 implements Rule {
       return truncate(cell, known, change);
     }
     if (known == null || change.origin().voids(known.position())) {
-      cell.set(Newest.of(change, business));
+      cell.set(Newest.of(change, target, business));
       return Outcome.of(List.of(change), null);
     }
     int order = change.sequence().compareTo(known.sequence());
     if (order < 0) {
       return Outcome.STALE;
     }
-    Newest incoming = Newest.of(change, business);
+    Newest incoming = Newest.of(change, target, business);
     // An insert is always written: the target may have lost the row to a key that is spelled
     // differently but equal under its collation.
     boolean same =

@@ -66,7 +66,7 @@ final class Scd2InOrder implements Rule {
       if (open == null) {
         return Outcome.STALE; // The log deletes or moves this row further on.
       }
-      values = values.withKeptFrom(open.row());
+      values = values.withKeptFrom(rows.filled(open.row()));
     }
     Current begun =
         known != null && known.transaction() == transaction.id()

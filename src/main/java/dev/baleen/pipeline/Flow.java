@@ -1,5 +1,8 @@
 package dev.baleen.pipeline;
 
+import java.util.stream.Stream;
+import dev.baleen.model.Widening;
+import java.util.stream.IntStream;
 import dev.baleen.model.Column;
 import dev.baleen.model.Row;
 import dev.baleen.model.Table;
@@ -11,6 +14,8 @@ import java.io.Serializable;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
+import java.util.function.IntUnaryOperator;
+
 /**
  * A flow whose names are resolved against its source and its target.
  *
@@ -18,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * @param inputs the source columns that it reads: the stored ones first, in the target's order
  * @param sequenceBy positions among the inputs; empty for the source's own order
  * @param mirrored whether each key is one source row, so that a physical delete removes the key
- * @param storesNewColumns whether a column that the source gains would be stored
+ * @param amendments those that have been applied to it
  * @param hasRejected whether its target may lack an event that is in quarantine
  * @param declaration everything that gives the state its meaning, one setting a line
  */
@@ -33,14 +38,31 @@ public record Flow(
     @Nullable Condition applyAsDeletes,
     @Nullable Condition applyAsTruncates,
     boolean mirrored,
-    boolean storesNewColumns,
+    NewColumns newColumns,
     boolean hasRejected,
     OnTie onTie,
     OnBadEvent onBadEvent,
     OnTruncate onTruncate,
     Reading reading,
-    String declaration)
-    implements Serializable {
+    String declaration, List<Amendment> amendments) implements Serializable {
+/** What becomes of a column that the source gains. */
+public record NewColumns(boolean stored, boolean tracked, boolean nullsIgnored) implements Serializable {}
+
+/** How often its whole table must have been read. */
+public long loads() { return 1 + amendments.stream().filter(Amendment::reloads).count(); }
+
+/** The function gives each input's new position. */
+Flow amended(Amendment amendment, Table table, Target into, List<Column> read, IntUnaryOperator moved) {
+  List<Integer> before = IntStream.range(0, inputs.size()).map(moved).boxed().toList();
+  return new Flow(id, place, source, table, into, read, sequenceBy.stream().map(moved::applyAsInt).toList(), applyAsDeletes == null ? null : new Condition.Moved(applyAsDeletes, before), applyAsTruncates == null ? null : new Condition.Moved(applyAsTruncates, before), mirrored, newColumns, hasRejected, onTie, onBadEvent, onTruncate, reading, declaration, Stream.concat(amendments.stream(), Stream.of(amendment)).toList());
+}
+
+/** With the types that the table has now, unless an amendment still has to widen them. */
+public Flow fittedTo(Table existing) {
+  List<Column> columns = target.columns().stream().map(wanted -> existing.column(wanted.name()).map(found -> found.holding(wanted.type().kind())).filter(found -> Widening.keeps(wanted.type(), found.type())).orElse(wanted)).toList();
+  return new Flow(id, place, source, sourceTable, target.with(columns, target.keeping(), target.fills()), inputs, sequenceBy, applyAsDeletes, applyAsTruncates, mirrored, newColumns, hasRejected, onTie, onBadEvent, onTruncate, reading, declaration, amendments);
+}
+
 
   /**
    * Whether each source row's previous version is in the target or in state, which can then supply
@@ -93,12 +115,6 @@ public record Flow(
         applyAsDeletes,
         applyAsTruncates,
         mirrored,
-        storesNewColumns,
-        true,
-        tie,
-        badEvent,
-        truncate,
-        reading,
-        declaration);
+        newColumns, true, tie, badEvent, truncate, reading, declaration, amendments);
   }
 }

@@ -90,13 +90,12 @@ public final class FlowBinder {
             deletes,
             truncates,
             mirrored,
-            spec.columnList().isEmpty(),
-            false,
+            new Flow.NewColumns(spec.columnList().isEmpty(), spec.history() != null && spec.history().tracked().isEmpty(), List.of().equals(spec.ignoreNullUpdates())), false,
             spec.onTie(),
             spec.onBadEvent(),
             onTruncate(mirrored),
             spec.reading(),
-            declaration(selection));
+            declaration(selection), List.of());
     if (earlier.stream()
         .anyMatch(
             other ->

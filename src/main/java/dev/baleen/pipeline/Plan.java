@@ -25,13 +25,13 @@ public record Plan(String name, ZoneId zone, Endpoint target, List<Flow> flows)
     return flows.stream().collect(Collectors.toMap(Flow::id, value));
   }
 
-  /** Changes whenever existing state would no longer mean the same. */
-  public String fingerprint() {
-    return flows.stream()
-        .map(flow -> flow.id() + ":" + Digest.of(flow.declaration()).high())
-        .sorted()
-        .collect(joining(","));
-  }
+/** The same pipeline with other flows. */
+public Plan withFlows(List<Flow> others) { return new Plan(name, zone, target, others); }
+
+public boolean has(int flow) { return flows.stream().anyMatch(known -> known.id() == flow); }
+
+/** Rises with each amendment. */
+public long amendments() { return flows.stream().mapToLong(flow -> flow.amendments().size()).sum(); }
 
   public Flow flow(int id) {
     return flows.stream().filter(flow -> flow.id() == id).findFirst().orElseThrow();

@@ -48,7 +48,7 @@ public sealed interface SourceSpec {
    *
    * @param chunkRows how many rows one query of the first load reads
    */
-  record Log(Type type, Endpoint endpoint, int chunkRows) implements SourceSpec {
+  record Log(Type type, Endpoint endpoint, int chunkRows) implements SourceSpec, Serializable {
     @Override
     public Optional<Endpoint> database() {
       return Optional.of(endpoint);

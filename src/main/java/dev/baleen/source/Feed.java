@@ -1,5 +1,6 @@
 package dev.baleen.source;
 
+import dev.baleen.pipeline.Lineage;
 import dev.baleen.model.Event;
 import dev.baleen.model.Problems;
 import dev.baleen.model.Table;
@@ -77,7 +78,19 @@ public interface Feed extends AutoCloseable {
   /** Replaces whatever the pipeline keeps in the source with a new beginning. */
   Start begin(Plan plan, String handle);
 
-  /** Whether events that the flow has read can no longer be read again. */
+  /** Makes a source that has begun ready for other flows. Returns its baseline from now on. */
+default String revise(Plan plan, List<Flow> added, String handle, String baseline) { return baseline; }
+
+/** About how many events the flow's first load has, or 0. */
+default long estimate(Flow flow) { return 0; }
+
+/** What the flow's table is like now, if it reads one. */
+default Lineage lineage(Flow flow) { return Lineage.NONE; }
+
+/** Throws if the flow's table has changed in a way that the job cannot follow. */
+default void checkGrowth(Plan plan, Flow flow) {}
+
+/** Whether events that the flow has read can no longer be read again. */
   boolean isStartGone(Flow flow, String token);
 
   default Optional<Backlog> backlog(String handle, String cursor) {

@@ -1,5 +1,6 @@
 package dev.baleen.source;
 
+import java.util.Set;
 import static java.util.stream.Collectors.joining;
 
 import dev.baleen.model.Texts;
@@ -29,11 +30,7 @@ public final class Feeds implements AutoCloseable {
 
     /** The part of the plan that this source serves. */
     public Plan share(Plan plan) {
-      return new Plan(
-          plan.name(),
-          plan.zone(),
-          plan.target(),
-          flows.stream().map(flow -> plan.flow(flow.id())).toList());
+      return plan.withFlows(flows.stream().map(flow -> plan.flow(flow.id())).toList());
     }
 
     /** This source's part of what {@link Feeds#begin} returned. */
@@ -107,4 +104,13 @@ public final class Feeds implements AutoCloseable {
 
     members.forEach(member -> member.feed().close());
   }
+
+/** For a run whose flows are not those of the last. A source that is new begins. Returns the baselines. */
+public String revise(Plan plan, Set<Integer> added, String handle, String baselines) {
+  return members.stream().map(member -> {
+    Plan share = member.share(plan);
+    boolean known = baselines.lines().anyMatch(line -> line.startsWith(member.name() + " "));
+    return member.name() + " " + (known ? member.feed().revise(share, share.flows().stream().filter(flow -> added.contains(flow.id())).toList(), handle, member.baseline(baselines)) : member.feed().begin(share, handle).baseline());
+  }).collect(joining("\n"));
+}
 }

@@ -1,5 +1,6 @@
 package dev.baleen.source;
 
+import dev.baleen.pipeline.Lineage;
 import dev.baleen.database.Database;
 import dev.baleen.database.SourceTable;
 import dev.baleen.model.BaleenException;
@@ -80,48 +81,9 @@ public final class SourceTables {
         .toList();
   }
 
-  /** Stops the job unless the table has the columns that the flow was bound to. */
-  public static void checkColumns(Database database, Flow flow) {
-    Table now = Table.feed(database.catalog().columns(name(flow)));
-    if (now.columns().isEmpty()) {
-      throw schemaChanged(
-          flow,
-          "The table has been dropped or renamed",
-          "Correct the pipeline file, then run with --resync");
-    }
-    for (Column input : flow.inputs()) {
-      checkColumn(flow, input, now.column(input.name()).map(Column::type).orElse(null));
-    }
-    for (Column column : now.columns()) {
-      if (flow.storesNewColumns() && flow.sourceTable().column(column.name()).isEmpty()) {
-        throw schemaChanged(
-            flow,
-            "The column " + Texts.show(column.name()) + " is new",
-            "Add it to "
-                + flow.target().name()
-                + " and run with --resync, or add it to except_column_list and run again");
-      }
-    }
-  }
 
-  /** Stops the job unless a column that the flow reads is there with its type. */
-  public static void checkColumn(Flow flow, Column wanted, @Nullable ColumnType found) {
-    String column = "The column " + Texts.show(wanted.name());
-    if (found == null) {
-      throw schemaChanged(
-          flow,
-          column + " has been dropped or renamed",
-          "Do the same to "
-              + flow.target().name()
-              + " and the pipeline file, then run with --resync");
-    }
-    if (!found.definition().equals(wanted.type().definition())) {
-      throw schemaChanged(
-          flow,
-          column + " has changed between " + wanted.type() + " and " + found,
-          "Give " + flow.target().name() + " the new type, then run with --resync");
-    }
-  }
+
+
 
   public static BaleenException schemaChanged(Flow flow, String what, String cure) {
     return new BaleenException(ErrorCode.SCHEMA_CHANGED, flow.source(), what + ". " + cure + ".");
@@ -138,4 +100,6 @@ public final class SourceTables {
             + flow.target().name()
             + ", or set on_truncate: ignore to keep them.");
   }
+
+public static Lineage lineage(Database database, Flow flow) { return new Lineage(flow.sourceTable().columns(), open(database, flow).storage(), List.of()); }
 }

@@ -47,8 +47,7 @@ public final class Bookkeeping {
       String declaration,
       @Nullable String feedStart,
       Counts counts,
-      FlowHealth health,
-      Passes passes) {
+      FlowHealth health, Passes passes, long joinedRun, boolean joining, String lineage) {
     public List<String> warnings(boolean loading) {
       return Stream.concat(health.warnings(loading).stream(), passes.warnings().stream()).toList();
     }
@@ -155,7 +154,7 @@ public final class Bookkeeping {
                 new Passes(
                     row.getLong("source_rows"),
                     row.getLong("heavy_passes"),
-                    row.getString("source_warning"))),
+                    row.getString("source_warning")), row.getLong("joined_run"), row.getBoolean("joining"), row.getString("lineage")),
         pipeline);
   }
 

@@ -1,5 +1,7 @@
 package dev.baleen.target;
 
+import java.util.Optional;
+import java.time.Duration;
 import static java.util.Objects.requireNonNull;
 
 import dev.baleen.database.Database;
@@ -22,7 +24,7 @@ public record PipelineRow(
     String head,
     long step,
     long version,
-    long retainedFrom,
+    long retainedFrom, long loadRun, long revision, long readyRevision,
     Mark.Phase phase,
     String cursor,
     @Nullable Instant sourceTime,
@@ -47,7 +49,7 @@ public record PipelineRow(
         row.getString("head"),
         row.getLong("step"),
         row.getLong("version"),
-        row.getLong("retained_from"),
+        row.getLong("retained_from"), row.getLong("load_run"), row.getLong("revision"), row.getLong("ready_revision"),
         Mark.Phase.valueOf(row.getString("phase").toUpperCase(Locale.ROOT)),
         row.getString("source_cursor"),
         Database.instant(row, "source_time"),
@@ -71,4 +73,9 @@ public record PipelineRow(
   public boolean hasCommitted() {
     return !head.isEmpty();
   }
+
+/** How old the newest moment is at which the target is known to match the source. */
+public Optional<Duration> lag() {
+  return Optional.ofNullable(asOf).map(time -> time.isAfter(now) ? Duration.ZERO : Duration.between(time, now));
+}
 }

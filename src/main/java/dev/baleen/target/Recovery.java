@@ -19,7 +19,7 @@ final class Recovery {
   }
 
   /** What the state holds that the target lacks. Refuses if anything else differs. */
-  List<Pending> outstanding(@Nullable Ledger ledger, PipelineRow row) {
+  List<Pending> outstanding(@Nullable Ledger ledger, PipelineRow row, List<Bookkeeping.FlowRow> flows) {
     if (ledger == null) {
       if (row.hasCommitted()) {
         throw Committer.stateLost(run.pipeline(), row);
@@ -33,14 +33,8 @@ final class Recovery {
           "This state is from before a resync, or of another pipeline or target. Resume from the"
               + " newest checkpoint or savepoint, or run with --resync.");
     }
-    if (!ledger.fingerprint().equals(plan.fingerprint())) {
-      throw new BaleenException(
-          ErrorCode.DECLARATION_CHANGED,
-          run.pipeline(),
-          "The flows have changed since this state was stored. Change them back, or run with"
-              + " --resync.");
-    }
-    List<Pending> pending = ledger.pending();
+    flows.stream().filter(flow -> plan.has(flow.id())).forEach(flow -> checkFlow(ledger, flow));
+List<Pending> pending = ledger.pending();
     int done = pending.stream().map(Pending::id).toList().indexOf(row.head());
     if (done >= 0 || ledger.head().equals(row.head())) {
       return pending.subList(done + 1, pending.size());
@@ -57,4 +51,12 @@ final class Recovery {
             + ", has commits that this state has not seen, and the source may not give their events"
             + " again. Resume from the newest checkpoint or savepoint, or run with --resync.");
   }
+
+/** State must be of the very flow, and not of an earlier one like it; or else the flow must be new. */
+private void checkFlow(Ledger ledger, Bookkeeping.FlowRow flow) {
+  Long joined = ledger.flows().get(flow.id());
+  if (joined == null ? !flow.joining() : joined != flow.joinedRun()) {
+    throw new BaleenException(ErrorCode.STATE_TOO_OLD, run.pipeline(), "This state is from a time when the flow to " + flow.target() + " was absent, or before it was removed. Resume from the newest checkpoint or savepoint; or run without that flow once and then add it again; or run with --resync.");
+  }
+}
 }

@@ -1,5 +1,7 @@
 package dev.baleen.target;
 
+import dev.baleen.pipeline.Lineage;
+import java.util.Map;
 import static java.util.stream.Collectors.joining;
 
 import dev.baleen.database.Database;
@@ -63,14 +65,14 @@ public final class Registry {
   }
 
   /** Makes all earlier state void, and prepares the tables for a first load. Versions stay. */
-  public void beginEpoch(Plan plan, long run) {
+  public void beginEpoch(Plan plan, Map<Integer, Lineage> lineages, long run) {
     database.inTransaction(
         () -> {
           database.execute(
               """
               UPDATE baleen.pipelines SET source_handle = ?, epoch = ?, epoch_run = ?, fence = ?, head = '', step = 0,
                 phase = 'loading', source_cursor = '', source_baseline = '', as_of = NULL,
-                load_done = 0, waiting = 0, last_error = NULL
+                load_done = 0, load_run = 0, waiting = 0, last_error = NULL
               WHERE name = ?
               """,
               new Bookkeeping(database, pipeline).ownHandle(),
@@ -79,45 +81,53 @@ public final class Registry {
               run,
               pipeline);
           dropStaging();
-          Bookkeeping books = new Bookkeeping(database, pipeline);
-          registerTargets(plan, books);
-          registerFlows(plan, books);
-        });
-  }
+          plan.targets().forEach(target -> register(plan, target));
+plan.flows().forEach(flow -> register(flow, lineages, 0));
+forgetRemoved(database, plan);
+});
+}
 
-  private void registerTargets(Plan plan, Bookkeeping books) {
-    Set<Integer> unused =
-        books.targets().stream().map(Bookkeeping.TargetRow::id).collect(Collectors.toSet());
-    StagingArea staging = database.dialect().stagingArea(database);
-    for (Target target : plan.targets()) {
-      // Nothing is known of what became of a table while no flow wrote it.
-      boolean damaged =
-          books
-              .target(target.id())
-              .map(row -> Fitness.fate(database.catalog(), target.name(), row).isPresent())
-              .orElse(true);
-      new Histories(database, pipeline)
-          .review(target, damaged, books.pipeline().orElseThrow().version());
-      if (!unused.remove(target.id())) {
-        claim(target);
-      }
-      database.catalog().create(target);
-      boolean hasRows = database.catalog().hasRows(target.name());
-      database.execute(
-          "UPDATE baleen.targets SET adopting = ?, has_rows = ?, stamp = ? WHERE id = ?",
-          hasRows,
-          hasRows,
-          database.catalog().stamp(target.name()),
-          target.id());
-      staging.prepare(target);
-      if (hasRows && plan.isWholeTable(target)) {
-        staging.startNotingKeys(target);
-      }
+/** Adds flows to a running epoch. Those that the plan lacks stay until the job has a checkpoint without them. */
+public void add(Plan plan, Set<Integer> added, Map<Integer, Lineage> lineages, long run, String baseline, long expectedEvents) {
+  database.inTransaction(() -> {
+    Bookkeeping books = new Bookkeeping(database, pipeline);
+    database.execute("UPDATE baleen.pipelines SET source_baseline = ? WHERE name = ?", baseline, pipeline);
+    if (!added.isEmpty()) {
+      database.execute("UPDATE baleen.pipelines SET phase = 'loading', load_run = ?, load_done = 0, load_expected = ? WHERE name = ?", run, expectedEvents, pipeline);
     }
-    unused.forEach(id -> database.execute("DELETE FROM baleen.targets WHERE id = ?", id));
-  }
+    plan.targets().stream().filter(target -> books.target(target.id()).isEmpty()).forEach(target -> register(plan, target));
+    added.forEach(flow -> register(plan.flow(flow), lineages, run));
+  });
+}
 
-  /** The primary key settles a race between two pipelines for one table. */
+private void register(Plan plan, Target target) {
+  Bookkeeping books = new Bookkeeping(database, pipeline);
+  Optional<Bookkeeping.TargetRow> known = books.target(target.id()).filter(row -> row.pipeline().equals(pipeline));
+  // Nothing is known of what became of a table while no flow wrote it.
+  boolean damaged = known.map(row -> Fitness.fate(database.catalog(), target.name(), row).isPresent()).orElse(true);
+  new Histories(database, pipeline).review(target, damaged, books.pipeline().orElseThrow().version());
+  if (known.isEmpty()) { claim(target); }
+  database.catalog().create(target);
+  boolean hasRows = database.catalog().hasRows(target.name());
+  database.execute("UPDATE baleen.targets SET adopting = ?, has_rows = ?, stamp = ? WHERE id = ?", hasRows, hasRows, database.catalog().stamp(target.name()), target.id());
+  StagingArea staging = database.dialect().stagingArea(database);
+  staging.prepare(target);
+  if (hasRows && plan.isWholeTable(target)) { staging.startNotingKeys(target); }
+}
+
+/** Their tables stay as they are. */
+static void forgetRemoved(Database database, Plan plan) {
+  Bookkeeping books = new Bookkeeping(database, plan.name());
+  for (Bookkeeping.TargetRow target : books.targets()) {
+    if (plan.targets().stream().noneMatch(kept -> kept.id() == target.id())) {
+      database.dialect().stagingArea(database).drop(target.id());
+      database.execute("DELETE FROM baleen.targets WHERE id = ?", target.id());
+    }
+  }
+  books.flows().stream().filter(flow -> !plan.has(flow.id())).forEach(flow -> database.execute("DELETE FROM baleen.flows WHERE pipeline = ? AND id = ?", plan.name(), flow.id()));
+}
+
+/** The primary key settles a race between two pipelines for one table. */
   private void claim(Target target) {
     try {
       database.execute(
@@ -137,32 +147,13 @@ public final class Registry {
     }
   }
 
-  private void registerFlows(Plan plan, Bookkeeping books) {
-    Set<Integer> unused =
-        books.flows().stream().map(Bookkeeping.FlowRow::id).collect(Collectors.toSet());
-    for (Flow flow : plan.flows()) {
-      if (!unused.remove(flow.id())) {
-        database.execute(
-            "INSERT INTO baleen.flows (pipeline, id, source, target, declaration) VALUES (?, ?, ?,"
-                + " ?, '')",
-            pipeline,
-            flow.id(),
-            flow.source(),
-            flow.target().name().toString());
-      }
-      database.execute(
-          "UPDATE baleen.flows SET declaration = ?, has_rejected = false, recent_read = 0,"
-              + " recent_stale = 0, future_warning = NULL, heavy_passes = 0, source_warning = NULL"
-              + " WHERE pipeline = ? AND id = ?",
-          flow.declaration(),
-          pipeline,
-          flow.id());
-    }
-    unused.forEach(
-        id ->
-            database.execute(
-                "DELETE FROM baleen.flows WHERE pipeline = ? AND id = ?", pipeline, id));
+/** The run is 0 for a flow that begins with its epoch. */
+private void register(Flow flow, Map<Integer, Lineage> lineages, long joinedRun) {
+  if (!database.isTrue("SELECT true FROM baleen.flows WHERE pipeline = ? AND id = ?", pipeline, flow.id())) {
+    database.execute("INSERT INTO baleen.flows (pipeline, id, source, target, declaration) VALUES (?, ?, ?, ?, '')", pipeline, flow.id(), flow.source(), flow.target().name().toString());
   }
+  database.execute("UPDATE baleen.flows SET declaration = ?, lineage = ?, joined_run = ?, joining = ?, has_rejected = false, recent_read = 0, recent_stale = 0, future_warning = NULL, heavy_passes = 0, source_warning = NULL WHERE pipeline = ? AND id = ?", flow.declaration(), lineages.getOrDefault(flow.id(), Lineage.NONE).toText(), joinedRun, joinedRun > 0, pipeline, flow.id());
+}
 
   public void recordStart(String cursor, String baseline, long expectedEvents) {
     database.execute(

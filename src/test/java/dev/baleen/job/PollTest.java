@@ -178,7 +178,10 @@ class PollTest {
     assertThat(box.target.rows("TABLE e")).containsExactly("1|b");
 
     box.source.execute("ALTER TABLE p ADD note text");
-    assertThat(box.failure(job)).contains("SCHEMA_CHANGED", "'note'");
+    box.round(job);
+box.assertMirrored("p");
+box.source.execute("ALTER TABLE p DROP note");
+assertThat(box.failure(job)).contains("SCHEMA_CHANGED", "'note'");
   }
 
   @Test

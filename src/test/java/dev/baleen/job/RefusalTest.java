@@ -257,9 +257,7 @@ class RefusalTest {
         .exits(
             2,
             "[DECLARATION_CHANGED]",
-            "sequence_by: [v text]",
-            "public.w is new",
-            "public.u has been removed");
+            "sequence_by: [v text]");
     box.mirror("t");
     assertResyncMends();
   }

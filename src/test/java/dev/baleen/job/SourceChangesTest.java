@@ -76,11 +76,10 @@ class SourceChangesTest {
       textBlock =
           """
           ALTER TABLE t RENAME price TO unit_price; INSERT INTO t VALUES (2, 2) | 'price' has been dropped or renamed
-          ALTER TABLE t ALTER price TYPE bigint USING price * 100              | 'price' has changed between integer and bigint
+          ALTER TABLE t ALTER price TYPE smallint              | 'price' has changed between integer and smallint
           ALTER TABLE t RENAME id TO x; ALTER TABLE t RENAME price TO id; ALTER TABLE t RENAME x TO price | made anew
           ALTER TABLE t ALTER price SET NOT NULL; CREATE UNIQUE INDEX i ON t (price); ALTER TABLE t REPLICA IDENTITY USING INDEX i; UPDATE t SET id = 2 | replica identity has changed
           ALTER PUBLICATION %1$s SET (publish_via_partition_root); ALTER PUBLICATION %1$s SET (publish_via_partition_root = false) | has been altered
-          ALTER TABLE t ADD c int DEFAULT 5                                    | 'c' is new
           ALTER TABLE t DROP price; ALTER TABLE t ADD price int                | made anew
           DROP TABLE t; CREATE TABLE t (id int PRIMARY KEY, price int)         | has been altered
           ALTER PUBLICATION %1$s DROP TABLE t; ALTER PUBLICATION %1$s ADD TABLE t | has been altered

@@ -1,5 +1,8 @@
 package dev.baleen.testing;
 
+import java.util.regex.Pattern;
+import java.util.regex.Matcher;
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -28,6 +31,8 @@ public final class Cluster implements AutoCloseable {
   private final Processes processes;
   private final Path configuration;
   private final int restPort = freePort();
+private final Processes.Program jobManager;
+private Processes.Program taskManager;
 
   public Cluster(Path folder, Map<String, String> environment) throws IOException {
     configuration = Files.createDirectories(folder.resolve("conf"));
@@ -41,6 +46,11 @@ public final class Cluster implements AutoCloseable {
             rest.port: %s
             jobmanager.rpc.port: %s
             io.tmp.dirs: %s
+            metrics.reporters: none
+            metrics.fetcher.update-interval: 500
+            heartbeat.interval: 500
+            heartbeat.timeout: 20000
+            slot.idle.timeout: 50000
             taskmanager.cpu.cores: 2
             taskmanager.memory.task.heap.size: 384m
             taskmanager.memory.task.off-heap.size: 0m
@@ -54,17 +64,9 @@ public final class Cluster implements AutoCloseable {
             taskmanager.memory.jvm-overhead.max: 192m
             """
                 .formatted(restPort, freePort(), folder));
-    Processes.Program jobManager =
-        java(
-            "org.apache.flink.runtime.entrypoint.StandaloneSessionClusterEntrypoint",
-            "--configDir",
-            configuration.toString());
-    Processes.Program taskManager =
-        java(
-            "org.apache.flink.runtime.taskexecutor.TaskManagerRunner",
-            "--configDir",
-            configuration.toString());
-    try {
+    jobManager = java("org.apache.flink.runtime.entrypoint.StandaloneSessionClusterEntrypoint", "--configDir", configuration.toString());
+startTaskManager();
+try {
       await()
           .atMost(Duration.ofMinutes(1))
           .ignoreExceptions()
@@ -87,7 +89,7 @@ public final class Cluster implements AutoCloseable {
             List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-Xmx512m",
-                "-XX:TieredStopAtLevel=1",
+                "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC",
                 "--add-opens=java.base/java.util=ALL-UNNAMED",
                 "--add-opens=java.base/java.lang=ALL-UNNAMED",
                 "-Dlog4j.configurationFile="
@@ -106,7 +108,44 @@ public final class Cluster implements AutoCloseable {
         .finish();
   }
 
-  public JsonNode rest(String path) {
+  private void startTaskManager() throws IOException {
+  taskManager = java("org.apache.flink.runtime.taskexecutor.TaskManagerRunner", "--configDir", configuration.toString());
+}
+
+/** With {@code kill -9}. Another takes its place. */
+public void killTaskManager() throws IOException {
+  taskManager.process().destroyForcibly().onExit().join();
+  startTaskManager();
+}
+
+public void killJobManager() {
+  jobManager.process().destroyForcibly().onExit().join();
+}
+
+/** Sends both a signal, such as STOP. */
+public void signal(String name) throws IOException, InterruptedException {
+  processes.run("kill", "-" + name, "" + jobManager.process().pid(), "" + taskManager.process().pid()).exits(0);
+}
+
+/** Returns the job's id. */
+public String submit(String... arguments) throws IOException, InterruptedException {
+  return find(flink(Stream.concat(Stream.of("run", "-d"), Stream.of(arguments)).toArray(String[]::new)), "JobID (\\w+)");
+}
+
+/** Returns the savepoint's path. */
+public String stop(String job, Path folder) throws IOException, InterruptedException {
+  return find(flink("stop", "--type", "native", "--savepointPath", folder.toString(), job), "Path: (.*)");
+}
+
+  private static String find(Exit outcome, String pattern) {
+    Matcher found =
+        Pattern.compile("(?m)^(?:Job has been|Savepoint completed).*" + pattern)
+            .matcher(outcome.exits(0).out());
+    assertThat(found.find()).as(outcome.out()).isTrue();
+    return found.group(1);
+  }
+
+public JsonNode rest(String path) {
     try (InputStream in = URI.create("http://localhost:" + restPort + path).toURL().openStream()) {
       return new ObjectMapper().readTree(in);
     } catch (IOException e) {

@@ -1,5 +1,6 @@
 package dev.baleen.database.postgres;
 
+import org.jspecify.annotations.Nullable;
 import dev.baleen.database.Catalog;
 import dev.baleen.database.Database;
 import dev.baleen.database.Scripts;
@@ -182,16 +183,8 @@ final class PostgresCatalog implements Catalog {
     if (id(database, target.name()) != 0) {
       return;
     }
-    for (Column column : target.columns()) {
-      ColumnType.Custom custom = column.type().custom();
-      if (custom != null && types.named(custom.name()).isEmpty()) {
-        createSchema(custom.name().schema());
-        database.execute(
-            "CREATE TYPE %s AS ENUM (%s)"
-                .formatted(Sql.name(custom.name()), Sql.list(custom.labels(), Sql::literal)));
-      }
-    }
-    createSchema(target.name().schema());
+    target.columns().forEach(this::createType);
+createSchema(target.name().schema());
     database.execute(
         "CREATE TABLE %s (%s, PRIMARY KEY (%s))"
             .formatted(
@@ -291,4 +284,21 @@ final class PostgresCatalog implements Catalog {
   public Table design(Target target) {
     return target.asTable(column -> Column.of(column.name(), column.type().with(null)));
   }
+
+private void createType(Column column) {
+  ColumnType.Custom custom = column.type().custom();
+  if (custom != null && custom.definition().equals("enum") && types.named(custom.name()).isEmpty()) {
+    createSchema(custom.name().schema());
+    database.execute("CREATE TYPE %s AS ENUM (%s)".formatted(Sql.name(custom.name()), Sql.list(custom.labels(), Sql::literal)));
+  }
+}
+
+@Override public void addColumn(TableName table, Column column, @Nullable String fill) {
+  createType(column);
+  database.execute("ALTER TABLE %s ADD %s %s%s".formatted(Sql.name(table), Sql.name(column.name()), StageTable.type(column), fill == null ? "" : " DEFAULT " + Sql.literal(fill)));
+}
+
+@Override public void widenColumn(TableName table, Column column) {
+  database.execute("ALTER TABLE %s ALTER %s TYPE %s".formatted(Sql.name(table), Sql.name(column.name()), StageTable.type(column)));
+}
 }

@@ -1,5 +1,6 @@
 package dev.baleen.database.postgres;
 
+import java.util.HashSet;
 import dev.baleen.database.Database;
 import dev.baleen.model.BaleenException;
 import dev.baleen.model.ErrorCode;
@@ -68,8 +69,7 @@ public final class PostgresLog {
    */
   public long create(List<TableName> tables) {
     dropSlot();
-    if (!publishes(tables)) {
-      database.execute("DROP PUBLICATION IF EXISTS " + Sql.name(name));
+    if (!publishes(tables) || (isOwned() && !Set.copyOf(published()).equals(Set.copyOf(tables)))) { database.execute("DROP PUBLICATION IF EXISTS " + Sql.name(name));
       database.execute(publication(tables));
     }
     return position(
@@ -85,11 +85,12 @@ public final class PostgresLog {
         .formatted(Sql.name(name), Sql.list(tables, table -> "ONLY " + Sql.name(table)));
   }
 
-  /** Whether the publication has all changes, rows and columns of just these tables. */
-  public boolean publishes(List<TableName> tables) {
+  /** Whether the publication has all changes, rows and columns of these tables. */
+  public boolean publishes(List<TableName> tables) { return published().containsAll(tables); }
+
+private List<TableName> published() {
     // PostgreSQL 14 has no row filters or column lists, so they are looked up by name.
-    List<TableName> published =
-        database.query(
+    return database.query(
             """
             SELECT n.nspname, c.relname FROM pg_publication p
             JOIN pg_publication_rel r ON r.prpubid = p.oid
@@ -99,18 +100,41 @@ public final class PostgresLog {
             """,
             row -> new TableName(row.getString(1), row.getString(2)),
             name);
-    return Set.copyOf(published).equals(Set.copyOf(tables));
+    
   }
 
-  /** Changes whenever the publication or one of its entries does, even if it is changed back. */
-  public String publicationStamp() {
-    return database.text(
-        """
-        SELECT coalesce(md5(string_agg(p.oid || ':' || p.xmin || ':' || r.oid, ',' ORDER BY r.oid)), '')
-        FROM pg_publication p JOIN pg_publication_rel r ON r.prpubid = p.oid WHERE p.pubname = ?
-        """,
-        name);
+/** Changes whenever the publication or the table's entry does, even if it is changed back. */
+public String publicationStamp(long table) {
+  return database.first("SELECT p.oid || ':' || p.xmin || ':' || r.oid FROM pg_publication p JOIN pg_publication_rel r ON r.prpubid = p.oid WHERE p.pubname = ? AND r.prrelid = ?::oid", row -> row.getString(1), name, table).orElse("");
+}
+
+boolean isOwned() {
+  return database.isTrue("SELECT pg_has_role(pubowner, 'USAGE') FROM pg_publication WHERE pubname = ?", name);
+}
+
+/** The statement that adds the tables that are missing, if any are. */
+Optional<String> addition(List<TableName> tables) {
+  List<TableName> published = published();
+  return Optional.of(Sql.list(tables.stream().filter(table -> !published.contains(table)).toList(), table -> "ONLY " + Sql.name(table))).filter(missing -> !missing.isEmpty()).map(missing -> "ALTER PUBLICATION " + Sql.name(name) + " ADD TABLE " + missing);
+}
+
+/**
+ * Publishes these tables, and no others if it may. A transaction that has written one of the added
+ * tables already is not published, so this waits until a load would see it.
+ */
+public void revise(List<TableName> tables, List<TableName> added) {
+  addition(tables).ifPresent(database::execute);
+  if (isOwned()) {
+    published().stream().filter(table -> !tables.contains(table)).forEach(table -> database.execute("ALTER PUBLICATION " + Sql.name(name) + " DROP TABLE ONLY " + Sql.name(table)));
   }
+  for (TableName table : added) {
+    long id = PostgresCatalog.id(database, table);
+    String writers = "SELECT virtualtransaction FROM pg_locks WHERE mode = 'RowExclusiveLock' AND (relation = ?::oid OR relation IN (SELECT relid FROM pg_partition_tree(?::oid)))";
+    for (Set<String> open = new HashSet<>(database.texts(writers, id, id)); !open.isEmpty(); open.retainAll(database.texts(writers, id, id))) {
+      database.execute("SELECT pg_sleep(0.05)");
+    }
+  }
+}
 
   /** Returns what is left for the user to do, if the publication belongs to someone else. */
   public Optional<String> drop() {

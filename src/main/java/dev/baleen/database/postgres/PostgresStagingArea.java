@@ -1,5 +1,6 @@
 package dev.baleen.database.postgres;
 
+import dev.baleen.model.Column;
 import static java.util.stream.Collectors.joining;
 
 import dev.baleen.database.Batch;
@@ -48,7 +49,8 @@ final class PostgresStagingArea implements StagingArea {
                     StageTable.OWN_COLUMNS,
                     StageTable.definitions(target, StageTable.all(target))));
       }
-      new ShadowColumns(database, table)
+      makeRoom(table, target);
+new ShadowColumns(database, table)
           .follow(
               StageTable.all(target).stream()
                   .collect(Collectors.toMap(i -> i, target.columns()::get)),
@@ -210,4 +212,16 @@ final class PostgresStagingArea implements StagingArea {
                             imaging.version()))
             .orElse("");
   }
+
+/** Waiting rows get the fill of a column that has been added, and their validity moves behind it. */
+private void makeRoom(TableName table, Target target) {
+  int validity = target.columns().size() - target.stored();
+  int stored = (int) database.catalog().columns(table).stream().filter(column -> column.name().matches("c\\d+")).count() - validity;
+  for (int i = validity - 1; i >= 0 && stored < target.stored(); i--) {
+    database.execute("ALTER TABLE %s RENAME c%s TO c%s".formatted(Sql.name(table), stored + i, target.stored() + i));
+  }
+  for (int column = stored; column < target.stored(); column++) {
+    database.catalog().addColumn(table, new Column("c" + column, target.columns().get(column).type(), target.columns().get(column).collation(), Set.of()), target.fill(column));
+  }
+}
 }

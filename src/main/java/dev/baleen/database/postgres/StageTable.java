@@ -53,7 +53,12 @@ final class StageTable {
     return IntStream.range(0, target.columns().size()).boxed().toList();
   }
 
-  static String keys(Target target) {
+  /** The staging tables of a target need not have their columns in one order. */
+static String names(Target target) {
+  return "batch, major, minor, op, kept, " + Sql.list(all(target), i -> "c" + i);
+}
+
+static String keys(Target target) {
     return Sql.list(target.rowKeys(), i -> "c" + i);
   }
 

@@ -63,7 +63,7 @@ final class FolderReader implements SourceReader<Event, SoleSplit> {
 
   @Override
   public void addSplits(List<SoleSplit> splits) {
-    state = Failures.get(() -> FolderState.of(splits.get(0)));
+    state = Failures.get(() -> FolderState.of(splits.get(0))).of(context.plan());
     available.complete(null);
   }
 

@@ -1,5 +1,6 @@
 package dev.baleen.source.files;
 
+import dev.baleen.pipeline.Plan;
 import dev.baleen.model.Mark;
 import dev.baleen.model.Wire;
 import dev.baleen.source.SoleSplit;
@@ -32,7 +33,14 @@ final class FolderState {
     return seen.merge(flow, new FilesSeen(1, name), FilesSeen::plus);
   }
 
-  SoleSplit toSplit() {
+  /** Forgets the flows that have been removed. */
+FolderState of(Plan plan) {
+  flows.keySet().removeIf(flow -> !plan.has(flow));
+  seen.keySet().removeIf(flow -> !plan.has(flow));
+  return this;
+}
+
+SoleSplit toSplit() {
     return new SoleSplit(StateBytes.write(FORMAT, this, FolderState::write));
   }
 

@@ -52,7 +52,7 @@ final class SnapshotsPump implements Pump {
 
   @Override
   public void run(byte[] restored, Outlet outlet) throws InterruptedException {
-    state = SnapshotsState.fromBytes(restored);
+    state = SnapshotsState.fromBytes(restored).of(context.plan());
     while (!context.finite() || asOf == null) {
       Instant listed = Instant.now();
       List<SnapshotFile> unread =

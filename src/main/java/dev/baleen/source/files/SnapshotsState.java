@@ -1,5 +1,6 @@
 package dev.baleen.source.files;
 
+import dev.baleen.pipeline.Plan;
 import dev.baleen.model.Wire;
 import dev.baleen.source.StateBytes;
 import java.util.HashMap;
@@ -56,7 +57,14 @@ record SnapshotsState(long pass, boolean loaded, Map<Integer, SnapshotsState.OfF
     return new SnapshotsState(pass, loaded, all);
   }
 
-  SnapshotsState nextPass() {
+  /** Without the flows that have been removed. */
+SnapshotsState of(Plan plan) {
+  Map<Integer, OfFlow> kept = new HashMap<>(flows);
+  kept.keySet().removeIf(flow -> !plan.has(flow));
+  return new SnapshotsState(pass, loaded, kept);
+}
+
+SnapshotsState nextPass() {
     return new SnapshotsState(pass + 1, loaded, flows);
   }
 

@@ -1,5 +1,6 @@
 package dev.baleen.source.kafka;
 
+import dev.baleen.model.BaleenException;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.baleen.model.ErrorCode;
@@ -177,4 +178,14 @@ public final class KafkaFeed implements Feed {
       return new TopicReader(spec, context);
     }
   }
+
+@Override public String revise(Plan plan, List<Flow> added, String handle, String baseline) {
+  List<TopicOffsets> known = TopicOffsets.State.parse(baseline).topics();
+  for (Flow flow : added) {
+    if (known.stream().anyMatch(topic -> topic.topic().equals(flow.source()))) {
+      throw new BaleenException(ErrorCode.DECLARATION_CHANGED, flow.place(), "The source has read the topic " + flow.source() + " already, so this new flow would miss its start. Give the flow a from of its own, or run with --resync.");
+    }
+  }
+  return new TopicOffsets.State(false, plan.flows().stream().map(Flow::source).distinct().map(name -> known.stream().filter(topic -> topic.topic().equals(name)).findFirst().orElseGet(() -> start(name))).toList()).toText();
+}
 }

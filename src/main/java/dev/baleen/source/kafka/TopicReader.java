@@ -1,5 +1,6 @@
 package dev.baleen.source.kafka;
 
+import java.util.stream.Collectors;
 import static java.util.stream.Collectors.joining;
 
 import dev.baleen.model.Event;
@@ -37,7 +38,8 @@ final class TopicReader implements SourceReader<Event, SoleSplit> {
   private @Nullable TopicCursor cursor;
   private @Nullable Instant sourceTime;
   private @Nullable Instant asOf;
-  private long refreshed = System.nanoTime();
+  private byte[] restored = new byte[0];
+private long refreshed = System.nanoTime();
 
   TopicReader(SourceSpec.Kafka spec, SourceContext context) {
     this.spec = spec;
@@ -52,19 +54,13 @@ final class TopicReader implements SourceReader<Event, SoleSplit> {
   @Override
   public void addSplits(List<SoleSplit> splits) {
     byte[] stored = splits.get(0).state();
-    state =
-        Failures.get(
-            () ->
-                stored.length == 0
-                    ? TopicOffsets.State.parse(context.baseline())
-                    : TopicOffsets.State.of(stored));
-    if (stored.length == 0) {
-      context
-          .plan()
-          .flows()
-          .forEach(flow -> notices.add(new Mark.FeedStart(flow.id(), context.baseline())));
-    }
-    available.complete(null);
+    TopicOffsets.State known = stored.length == 0 ? new TopicOffsets.State(false, List.of()) : Failures.get(() -> TopicOffsets.State.of(stored));
+Map<String, TopicOffsets> read = known.topics().stream().collect(Collectors.toMap(TopicOffsets::topic, topic -> topic));
+// The baseline has the topics of today's flows, from where they were when each was added.
+state = new TopicOffsets.State(known.loaded(), TopicOffsets.State.parse(context.baseline()).topics().stream().map(topic -> read.getOrDefault(topic.topic(), topic)).toList());
+restored = stored;
+context.plan().flows().stream().filter(flow -> !read.containsKey(flow.source())).forEach(flow -> notices.add(new Mark.FeedStart(flow.id(), context.baseline())));
+available.complete(null);
   }
 
   @Override
@@ -121,12 +117,12 @@ final class TopicReader implements SourceReader<Event, SoleSplit> {
     return available;
   }
 
-  /** Until the first mark has gone out with its notices, the state is that of a new reader. */
+  /** Until the first mark has gone out with its notices, the state is the restored one. */
   @Override
   public List<SoleSplit> snapshotState(long checkpointId) {
     return state == null
         ? List.of()
-        : List.of(new SoleSplit(notices.isEmpty() ? state.toBytes() : new byte[0]));
+        : List.of(new SoleSplit(notices.isEmpty() ? state.toBytes() : restored));
   }
 
   @Override

@@ -60,7 +60,7 @@ public final class Assembly {
   private final Position.Kind kind;
   private final long run;
   private final long goal;
-  private final LogOffset restored;
+  private final Loads loads; private final boolean loadIsDue;
   private final Plan plan;
   private final Set<Integer> purged = new HashSet<>();
   private final Heap held = new Heap();
@@ -92,15 +92,14 @@ public final class Assembly {
     this.kind = kind;
     this.goal = goal;
     run = context.run();
-    restored = offset;
-    plan = context.plan();
+    
+    plan = context.plan(); loads = offset.loads().of(plan, false); loadIsDue = loads.due(plan).isPresent();
     position = start;
     loadEnd = offset.loadEnd() == 0 ? goal : offset.loadEnd();
     sourceTime = offset.sourceTime();
     openCommit = offset.openCommit() < start ? 0 : offset.openCommit();
     openMessages = offset.openMessages();
-    floors = new HashMap<>(offset.floors());
-    readyFloors = offset.floors();
+    floors = new HashMap<>(offset.floors()); floors.keySet().removeIf(flow -> !plan.has(flow)); readyFloors = Map.copyOf(floors);
     if (offset.loadEnd() == 0 && !isLoading()) {
       endLoad();
     }
@@ -128,9 +127,8 @@ public final class Assembly {
   /** The keys that a resync has not seen are now known to have gone. */
   private void endLoad() {
     Origin end =
-        new Origin(new Position(kind, "", position - 1, Long.MAX_VALUE), null, restored.load());
-    plan.flows().stream()
-        .filter(flow -> flow.target().keepsHistory() && flow.sequenceBy().isEmpty())
+        new Origin(new Position(kind, "", position - 1, Long.MAX_VALUE), null, loads.transaction());
+    plan.flows().stream().filter(flow -> loads.settling().contains(flow.id()) && flow.target().keepsHistory() && flow.sequenceBy().isEmpty())
         .forEach(
             flow ->
                 ready.events.add(
@@ -145,7 +143,7 @@ public final class Assembly {
           "The log no longer holds the transaction that was being read. Run with --resync.");
     }
     advance(at);
-    transaction = isLoading() ? restored.load() : new Origin.Transaction(at, time);
+    transaction = new Origin.Transaction(at, time);
     commit = at;
     index = 0;
   }
@@ -242,14 +240,8 @@ public final class Assembly {
   public Portion.OfLog take(String cursor, byte[] vendor) {
     boolean open = openCommit != 0;
     List<Event> events = new ArrayList<>(ready.events);
-    events.add(
-        new Mark(
-            isLoading() ? Mark.Phase.LOADING : Mark.Phase.STREAMING,
-            cursor,
-            sourceTime,
-            asOf,
-            open,
-            position >= goal && !isLoading() ? run : 0,
+    boolean caughtUp = position >= goal && !isLoading();
+events.add(new Mark(isLoading() || loadIsDue ? Mark.Phase.LOADING : Mark.Phase.STREAMING, cursor, sourceTime, asOf, open, caughtUp && !loadIsDue ? run : 0,
             List.copyOf(ready.notices)));
     ready.clear();
     urgent = false;
@@ -260,10 +252,7 @@ public final class Assembly {
             openCommit,
             open ? openMessages : 0,
             loadEnd,
-            sourceTime,
-            restored.began(),
-            readyFloors,
-            ByteBuffer.wrap(vendor)));
+            sourceTime, loads.of(plan, !isLoading()), readyFloors, ByteBuffer.wrap(vendor)), loadIsDue && caughtUp && !open);
   }
 
   void emit(Event event) {
@@ -274,10 +263,15 @@ public final class Assembly {
     return new Origin(
         at,
         floors.isEmpty() ? null : floors.get(flow.id()),
-        flow.target().keepsHistory() ? transaction : null);
+        !flow.target().keepsHistory() ? null : isLoading(flow) ? loads.transaction() : transaction);
   }
 
-  public boolean isLoading() {
+  /** The flows that the log is read for. */
+public Plan served() { return loads.served(plan); }
+
+public boolean isLoading(Flow flow) { return isLoading() && loads.settling().contains(flow.id()); }
+
+private boolean isLoading() {
     return position < loadEnd;
   }
 

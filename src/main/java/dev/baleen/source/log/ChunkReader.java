@@ -38,8 +38,7 @@ final class ChunkReader {
   private long rowsInPage;
 
   ChunkReader(
-      Database database, Flow flow, SnapshotSplit chunk, int pageRows, Origin.Transaction load) {
-    origin = new Origin(Position.LOAD, null, flow.target().keepsHistory() ? load : null);
+      Database database, Flow flow, @Nullable Row after, @Nullable Row upTo, int pageRows, Origin load) { origin = flow.target().keepsHistory() ? load : Origin.at(load.position());
 
     this.pageRows = pageRows;
     table = SourceTables.open(database, flow);
@@ -50,8 +49,7 @@ final class ChunkReader {
         IntStream.range(0, flow.sourceTable().locator().size())
             .map(i -> columns.size() + i)
             .toArray();
-    last = Chunks.locator(chunk.getSplitStart());
-    upTo = Chunks.locator(chunk.getSplitEnd());
+    last = after; this.upTo = upTo;
   }
 
   Portion.OfChunk next() {

@@ -1,5 +1,7 @@
 package dev.baleen.source.log;
 
+import dev.baleen.pipeline.Lineage;
+import dev.baleen.source.SchemaWatch;
 import dev.baleen.database.Database;
 import dev.baleen.model.Endpoint;
 import dev.baleen.model.Event;
@@ -41,7 +43,7 @@ public abstract class LogFeed implements Feed {
 
   protected final long estimateRows(Plan plan) {
     return plan.flows().stream()
-        .mapToLong(flow -> SourceTables.open(database(), flow).estimateRows())
+        .mapToLong(this::estimate)
         .sum();
   }
 
@@ -66,4 +68,10 @@ public abstract class LogFeed implements Feed {
       connection.close();
     }
   }
+
+@Override public Lineage lineage(Flow flow) { return SourceTables.lineage(database(), flow); }
+
+@Override public void checkGrowth(Plan plan, Flow flow) { SchemaWatch.growth(database(), plan, flow); }
+
+@Override public long estimate(Flow flow) { return SourceTables.open(database(), flow).estimateRows(); }
 }

@@ -1,5 +1,6 @@
 package dev.baleen.source.log;
 
+import dev.baleen.pipeline.Plan;
 import static java.util.Objects.requireNonNull;
 
 import dev.baleen.model.Origin;
@@ -24,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * @param openCommit the position of a transaction that is partly emitted, or 0
  * @param openMessages how many of that transaction's changes are emitted
  * @param loadEnd the first load ends when the log has passed it; 0 until the log is first read
- * @param began when the first load began, by the source's clock
+ 
  * @param floors for each flow, the position of its last TRUNCATE
  * @param vendor the rest, in a numbered format of the vendor's
  */
@@ -34,19 +35,19 @@ public record LogOffset(
     long openMessages,
     long loadEnd,
     @Nullable Instant sourceTime,
-    Instant began,
-    Map<Integer, Position> floors,
+    Loads loads, Map<Integer, Position> floors,
     ByteBuffer vendor) {
   private static final int FORMAT = 1;
   private static final String KEY = "baleen";
 
-  public static LogOffset at(long position, Instant began, byte[] vendor) {
-    return new LogOffset(position, 0, 0, 0, null, began, Map.of(), ByteBuffer.wrap(vendor));
+  public static LogOffset at(long position, Plan plan, Instant began, byte[] vendor) {
+    return new LogOffset(position, 0, 0, 0, null, Loads.first(plan, began), Map.of(), ByteBuffer.wrap(vendor));
   }
 
-  Origin.Transaction load() {
-    return new Origin.Transaction(0, began);
-  }
+/** Inside a late load, which ends once the log has passed a position that is taken after it. */
+LogOffset with(Loads other) {
+  return new LogOffset(position, openCommit, openMessages, 0, sourceTime, other, floors, vendor);
+}
 
   static LogOffset of(Offset offset) {
     return parse(requireNonNull(offset.getOffset().get(KEY)));
@@ -68,7 +69,7 @@ public record LogOffset(
                     Wire.writeNumber(out, number);
                   }
                   Wire.writeNullable(out, sourceTime, Wire::writeInstant);
-                  Wire.writeInstant(out, began);
+                  Loads.write(out, loads);
                   Wire.writeById(out, floors, Wire::writePosition);
                   Wire.writeBytes(out, vendorBytes());
                 }));
@@ -91,8 +92,7 @@ public record LogOffset(
                     Wire.readNumber(in),
                     Wire.readNumber(in),
                     Wire.readNullable(in, Wire::readInstant),
-                    Wire.readInstant(in),
-                    Wire.readById(in, Wire::readPosition),
+                    Loads.read(in), Wire.readById(in, Wire::readPosition),
                     ByteBuffer.wrap(Wire.readBytes(in))))
         .orElseThrow();
   }

@@ -19,6 +19,8 @@ public sealed interface Portion {
    */
   record OfChunk(List<Event> events, @Nullable Row last, boolean finished) implements Portion {}
 
-  /** Changes from the log, and then a mark. */
-  record OfLog(List<Event> events, LogOffset offset) implements Portion {}
+  /** Changes from the log, and then a mark.
+ *
+ * @param awaitsLoad whether a {@link LateLoad} comes next */
+  record OfLog(List<Event> events, LogOffset offset, boolean awaitsLoad) implements Portion {}
 }

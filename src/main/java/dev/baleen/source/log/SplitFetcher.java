@@ -1,5 +1,8 @@
 package dev.baleen.source.log;
 
+import org.apache.flink.cdc.connectors.base.source.meta.split.SnapshotSplit;
+import dev.baleen.model.Origin;
+import dev.baleen.model.Position;
 import dev.baleen.database.Database;
 import dev.baleen.pipeline.Flow;
 import dev.baleen.source.Commits;
@@ -30,13 +33,15 @@ import org.jspecify.annotations.Nullable;
 public final class SplitFetcher<C extends SourceConfig> extends IncrementalSourceSplitReader<C> {
   private static final Duration PAUSE = Duration.ofMillis(50);
 
-  private final LogAccess.Settings settings;
-  private final SourceContext context;
+  private final LogAccess.Settings submitted;
+private LogAccess.@Nullable Settings settings;
   private final Deque<SourceSplitBase> splits = new ArrayDeque<>();
   private @Nullable Database database;
   private @Nullable Commits commits;
   private @Nullable ChunkReader chunk;
   private LogAccess.@Nullable Tail log;
+private @Nullable LateLoad lateLoad;
+private @Nullable LogOffset offset;
 
   public SplitFetcher(
       LogAccess.Settings settings,
@@ -49,8 +54,7 @@ public final class SplitFetcher<C extends SourceConfig> extends IncrementalSourc
         config,
         reader,
         SnapshotPhaseHooks.empty());
-    this.settings = settings;
-    context = settings.context();
+    submitted = settings;
   }
 
   @Override
@@ -64,45 +68,61 @@ public final class SplitFetcher<C extends SourceConfig> extends IncrementalSourc
     return Failures.get(() -> split.isSnapshotSplit() ? fetchChunk(split) : fetchLog(split));
   }
 
-  private ChangeEventRecords fetchChunk(SourceSplitBase split) {
-    if (chunk == null) {
-      settings.access().checkBeforeChunk(database(), context);
-      Flow flow = context.plan().flow(Chunks.flowId(split.asSnapshotSplit()));
-      chunk =
-          new ChunkReader(
-              database(),
-              flow,
-              split.asSnapshotSplit(),
-              settings.chunkRows(),
-              LogOffset.parse(context.baseline()).load());
-    }
-    Portion.OfChunk portion = chunk.next();
-    if (!portion.finished()) {
-      return ChangeEventRecords.forRecords(split.splitId(), wrap(portion));
-    }
-    splits.remove();
-    chunk = null;
-    return ChangeEventRecords.forSnapshotRecords(split.splitId(), wrap(portion));
-  }
+  private LogAccess.Settings settings() {
+  if (settings == null) { settings = submitted.current(); }
+  return settings;
+}
 
-  /** The log is left alone until the committer has accepted this run and its state. */
-  private ChangeEventRecords fetchLog(SourceSplitBase split) {
-    if (log == null) {
-      if (commits == null) {
-        commits = context.commits().open();
-      }
-      Optional<String> cursor = commits.cursor();
-      if (cursor.isEmpty()) {
-        LockSupport.parkNanos(PAUSE.toNanos());
-        return ChangeEventRecords.forRecords(split.splitId(), Collections.emptyIterator());
-      }
-      LogOffset offset = LogOffset.of(split.asStreamSplit().getStartingOffset());
-      log = settings.access().open(settings, database(), offset, commits, cursor.get());
-    }
-    return ChangeEventRecords.forRecords(split.splitId(), wrap(log.next()));
+private ChangeEventRecords fetchChunk(SourceSplitBase split) {
+  SourceContext context = settings().context();
+  SnapshotSplit range = split.asSnapshotSplit();
+  if (chunk == null && context.plan().has(Chunks.flowId(range))) {
+    settings().access().checkBeforeChunk(database(), context);
+    chunk = new ChunkReader(database(), context.plan().flow(Chunks.flowId(range)), Chunks.locator(range.getSplitStart()), Chunks.locator(range.getSplitEnd()), settings().chunkRows(), new Origin(Position.LOAD, null, LogOffset.parse(context.baseline()).loads().transaction()));
   }
+  // A chunk without a reader is of a flow that has been removed.
+  Portion.OfChunk portion = chunk == null ? new Portion.OfChunk(List.of(), null, true) : chunk.next();
+  if (!portion.finished()) { return ChangeEventRecords.forRecords(split.splitId(), wrap(portion)); }
+  splits.remove();
+  chunk = null;
+  return ChangeEventRecords.forSnapshotRecords(split.splitId(), wrap(portion));
+}
 
-  private static Iterator<SourceRecords> wrap(Portion portion) {
+/** The log is left alone until the committer has accepted this run and its state. */
+private ChangeEventRecords fetchLog(SourceSplitBase split) {
+  if (commits == null) { commits = settings().context().commits().open(); }
+  Optional<String> cursor = log == null && lateLoad == null ? commits.cursor() : Optional.of("");
+  if (cursor.isEmpty()) {
+    LockSupport.parkNanos(PAUSE.toNanos());
+    return ChangeEventRecords.forRecords(split.splitId(), Collections.emptyIterator());
+  }
+  if (offset == null) {
+    offset = LogOffset.of(split.asStreamSplit().getStartingOffset());
+    lateLoad = offset.loads().resumeAfter() == null ? null : new LateLoad(database(), settings(), offset);
+  }
+  Optional<Portion.OfLog> portion = lateLoad != null ? nextOfLoad(lateLoad) : Optional.of(nextOfLog(offset, commits, cursor.get()));
+  return ChangeEventRecords.forRecords(split.splitId(), portion.map(SplitFetcher::wrap).orElse(Collections.emptyIterator()));
+}
+
+private Optional<Portion.OfLog> nextOfLoad(LateLoad load) {
+  Optional<Portion.OfLog> portion = load.next(settings().access().kind());
+  offset = load.offset();
+  lateLoad = portion.isEmpty() ? null : load;
+  return portion;
+}
+
+private Portion.OfLog nextOfLog(LogOffset from, Commits target, String cursor) {
+  if (log == null) { log = settings().access().open(settings(), database(), from, target, cursor); }
+  Portion.OfLog portion = log.next();
+  if (portion.awaitsLoad()) {
+    log.close();
+    log = null;
+    lateLoad = new LateLoad(database(), settings(), portion.offset());
+  }
+  return portion;
+}
+
+private static Iterator<SourceRecords> wrap(Portion portion) {
     return List.of(
             SourceRecords.fromSingleRecord(new SourceRecord(null, null, null, null, portion)))
         .iterator();
@@ -114,7 +134,7 @@ public final class SplitFetcher<C extends SourceConfig> extends IncrementalSourc
 
   private Database database() {
     if (database == null) {
-      database = Database.open(settings.endpoint(), "source");
+      database = Database.open(submitted.endpoint(), "source");
     }
     return database;
   }

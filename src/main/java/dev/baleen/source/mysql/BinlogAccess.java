@@ -1,5 +1,7 @@
 package dev.baleen.source.mysql;
 
+import dev.baleen.source.SchemaWatch;
+import dev.baleen.model.Position;
 import dev.baleen.database.Database;
 import dev.baleen.database.mysql.Binlog;
 import dev.baleen.pipeline.Flow;
@@ -15,12 +17,10 @@ record BinlogAccess() implements LogAccess {
   @Override
   public void checkBeforeChunk(Database database, SourceContext context) {
     BinlogState.of(LogOffset.parse(context.baseline())).on(database);
-    checkTables(database, context.plan());
+    checkTables(database, context);
   }
 
-  static void checkTables(Database database, Plan plan) {
-    for (Flow flow : plan.flows()) {
-      SourceTables.checkColumns(database, flow);
+  static void checkTables(Database database, SourceContext context) { SchemaWatch.check(database, context); for (Flow flow : context.plan().flows()) {
       new Binlog(database)
           .cascade(SourceTables.name(flow))
           .filter(cause -> flow.mirrored())
@@ -37,4 +37,6 @@ record BinlogAccess() implements LogAccess {
       Settings settings, Database database, LogOffset offset, Commits commits, String cursor) {
     return new BinlogTail(settings, database, offset);
   }
+
+@Override public Position.Kind kind() { return Position.Kind.BINLOG; }
 }

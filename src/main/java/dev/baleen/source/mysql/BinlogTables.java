@@ -1,5 +1,8 @@
 package dev.baleen.source.mysql;
 
+import dev.baleen.source.SourceContext;
+import dev.baleen.source.SchemaWatch;
+import java.util.Objects;
 import static java.util.Objects.requireNonNull;
 
 import dev.baleen.database.Database;
@@ -36,12 +39,12 @@ import java.util.stream.IntStream;
  */
 final class BinlogTables {
   /** How one flow reads one table map. Of an old row it needs only the key. */
-  private record Reader(RelationDecoder decoder, int[] inputs, int[] keys) {}
+  private record Reader(RelationDecoder decoder, List<Column> columns, int[] inputs, int[] keys) {}
 
   private record Mapped(TableMap map, List<Reader> readers) {}
 
   private final Database database;
-  private final Plan plan;
+  private final Plan plan; private final SourceContext context;
   private final Assembly assembly;
   private final BinlogValues values;
   private final boolean anyCase;
@@ -55,11 +58,11 @@ final class BinlogTables {
   private final Map<TableName, Map.Entry<ByteBuffer, Mapped>> lastMaps = new HashMap<>();
 
   BinlogTables(
-      Database database, Plan plan, Map<Integer, List<String>> columns, Assembly assembly) {
+      Database database, SourceContext context, Map<Integer, List<String>> columns, Assembly assembly) {
     this.database = database;
-    this.plan = plan;
+    this.context = context; plan = assembly.served();
     this.assembly = assembly;
-    this.columns = new HashMap<>(columns);
+    this.columns = new HashMap<>(plan.byFlow(flow -> Objects.requireNonNullElseGet(columns.get(flow.id()), () -> Column.names(database.catalog().columns(SourceTables.name(flow))))));
     values = new BinlogValues(database);
     Binlog binlog = new Binlog(database);
     anyCase = binlog.ignoresCaseOfTables();
@@ -127,22 +130,19 @@ final class BinlogTables {
     if (map.width() < names.size()
         || (map.width() > names.size() && !hidesColumns)
         || IntStream.range(0, inputs.length)
-            .anyMatch(i -> inputs[i] < 0 || !map.holds(inputs[i], flow.inputs().get(i).type()))) {
+            .anyMatch(i -> inputs[i] < 0 ? !flow.target().isAdded(i) : !map.holds(inputs[i], flow.inputs().get(i).type()))) {
       throw SourceTables.schemaChanged(
           flow,
           "The binlog has other columns for this table than its ALTER TABLE statements explain",
           "Run with --resync");
     }
-    return new Reader(
-        new RelationDecoder(
-            flow, Column.names(flow.inputs()), assembly, (unused, key) -> Optional.empty()),
-        inputs,
-        IntStream.range(0, inputs.length)
-            .map(i -> flow.target().keys().contains(i) ? inputs[i] : -1)
-            .toArray());
-  }
+    // The decoder fills in the columns that are newer than the log.
+int[] logged = IntStream.range(0, inputs.length).filter(i -> inputs[i] >= 0).toArray();
+List<Column> read = Arrays.stream(logged).mapToObj(flow.inputs()::get).toList();
+return new Reader(new RelationDecoder(flow, Column.names(read), assembly, (unused, key) -> Optional.empty()), read, Arrays.stream(logged).map(i -> inputs[i]).toArray(), Arrays.stream(logged).map(i -> flow.target().keys().contains(i) ? inputs[i] : -1).toArray());
+}
 
-  private void rows(BinlogEvent event, Mapped table) {
+private void rows(BinlogEvent event, Mapped table) {
     BinlogRows rows = new BinlogRows(event, table.map());
     BinlogEvent.Action action = event.action().orElseThrow();
     if (!table.readers().stream()
@@ -156,7 +156,7 @@ final class BinlogTables {
       BinlogRows.Image last = action == BinlogEvent.Action.UPDATE ? rows.second() : first;
       if (assembly.beginChange()) {
         for (Reader reader : table.readers()) {
-          List<Column> inputs = reader.decoder().flow().inputs();
+          List<Column> inputs = reader.columns();
           Row after =
               action == BinlogEvent.Action.DELETE
                   ? null
@@ -219,10 +219,10 @@ final class BinlogTables {
   private void alter(Flow flow, Alteration alteration) {
     for (Column input : flow.inputs()) {
       if (Alteration.indexOf(alteration.removed(), input.name()) >= 0) {
-        SourceTables.checkColumn(flow, input, null);
+        throw SchemaWatch.gone(flow, input);
       }
     }
-    BinlogAccess.checkTables(database, plan);
+    new Binlog(database).awaitCommits(); BinlogAccess.checkTables(database, context);
     columns.put(flow.id(), alteration.names());
     lastMaps.clear();
   }

@@ -1,5 +1,6 @@
 package dev.baleen.source.mysql;
 
+import dev.baleen.source.SourceContext;
 import dev.baleen.database.Database;
 import dev.baleen.database.mysql.Binlog;
 import dev.baleen.database.mysql.BinlogEvent;
@@ -22,7 +23,7 @@ final class BinlogTail implements LogAccess.Tail {
   private static final long WATCH_NANOS = Duration.ofSeconds(3).toNanos();
 
   private final Database database;
-  private final Plan plan;
+  private final SourceContext context;
   private final BinlogState start;
   private final Assembly assembly;
   private final BinlogTransactions transactions;
@@ -42,7 +43,7 @@ final class BinlogTail implements LogAccess.Tail {
 
   BinlogTail(LogAccess.Settings settings, Database database, LogOffset offset) {
     this.database = database;
-    plan = settings.context().plan();
+    context = settings.context();
     BinlogState stored = BinlogState.of(offset);
     start = stored.on(database);
     boolean moved = start.turn() != stored.turn();
@@ -51,14 +52,14 @@ final class BinlogTail implements LogAccess.Tail {
           database.place(),
           "The source became another server while a large transaction was being read");
     }
-    BinlogAccess.checkTables(database, plan);
+    BinlogAccess.checkTables(database, context);
     long goal = BinlogState.position(start.turn(), new Binlog(database).end());
     assembly =
         new Assembly(Position.Kind.BINLOG, settings.context(), offset, start.position(), goal);
     if (moved && offset.position() < offset.loadEnd()) {
       assembly.extendLoad(goal);
     }
-    transactions = new BinlogTransactions(database, plan, start, assembly);
+    transactions = new BinlogTransactions(database, context, start, assembly);
     skew = Duration.between(Instant.now(), database.now());
     place = start.place();
     anchor = start.anchor();
@@ -71,7 +72,7 @@ final class BinlogTail implements LogAccess.Tail {
   public Portion.OfLog next() {
     long started = System.nanoTime();
     if (started - watched > WATCH_NANOS) {
-      BinlogAccess.checkTables(database, plan);
+      BinlogAccess.checkTables(database, context);
       watched = System.nanoTime();
     }
     do {

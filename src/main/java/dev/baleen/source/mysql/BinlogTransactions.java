@@ -1,5 +1,6 @@
 package dev.baleen.source.mysql;
 
+import dev.baleen.source.SourceContext;
 import static java.util.Objects.requireNonNull;
 
 import dev.baleen.database.Database;
@@ -46,10 +47,10 @@ final class BinlogTransactions {
   private long heldBytes;
   private String xid = "";
 
-  BinlogTransactions(Database database, Plan plan, BinlogState state, Assembly assembly) {
+  BinlogTransactions(Database database, SourceContext context, BinlogState state, Assembly assembly) {
     this.assembly = assembly;
     source = database.place();
-    tables = new BinlogTables(database, plan, state.columns(), assembly);
+    tables = new BinlogTables(database, context, state.columns(), assembly);
     prepared = new HashMap<>(state.prepared());
     gtids = Optional.ofNullable(state.gtids()).flatMap(Gtids::parse).orElse(null);
   }

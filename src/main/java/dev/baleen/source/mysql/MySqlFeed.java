@@ -94,7 +94,7 @@ public final class MySqlFeed extends LogFeed {
             Map.of());
     return new Start(
         start.toString(),
-        LogOffset.at(state.position(), began, state.toBytes()).toText(),
+        LogOffset.at(state.position(), plan, began, state.toBytes()).toText(),
         estimateRows(plan));
   }
 

@@ -60,11 +60,11 @@ final class LogReader implements LogAccess.Tail {
           "The source's log ends before the position that was read, as after a restore from a"
               + " backup");
     }
-    watch = new SourceWatch(database, context);
-    watch.checkTables();
+    new SourceWatch(database, context, SlotState.of(offset)).checkTables();
     long start = Math.max(offset.position(), confirmed);
     transactions = new Transactions(database, context, offset, start);
-    transactions.watchPartitions(watch);
+    watch = new SourceWatch(database, context, transactions.state());
+transactions.watchPartitions(watch);
     stream = new ReplicationStream(endpoint, context.handle(), start);
     keeper = new SlotKeeper(stream, commits, confirmed);
   }

@@ -60,8 +60,7 @@ public final class PostgresFeed extends LogFeed {
     LogCheck check = new LogCheck(database(), problems);
     if (resuming) {
       try {
-        SourceWatch.slot(database(), handle);
-      } catch (BaleenException e) {
+        SourceWatch.slot(database(), handle); check.additions(handle, tables(plan)); } catch (BaleenException e) {
         problems.add(e);
       }
     } else {
@@ -87,13 +86,10 @@ public final class PostgresFeed extends LogFeed {
   public Start begin(Plan plan, String handle) {
     Instant began = database().now();
     long start = new PostgresLog(database(), handle).create(tables(plan));
-    SlotState state =
-        new SlotState(
-            SourceWatch.stamp(database(), plan, handle),
-            plan.byFlow(flow -> table(database(), flow).partitions()));
-    return new Start(
+    SlotState state = SlotState.NONE.of(database(), plan, handle);
+return new Start(
         Position.logText(start),
-        LogOffset.at(start, began, state.toBytes()).toText(),
+        LogOffset.at(start, plan, began, state.toBytes()).toText(),
         estimateRows(plan));
   }
 
@@ -123,4 +119,9 @@ public final class PostgresFeed extends LogFeed {
   public Source<Event, ?, ?> source(SourceContext context) {
     return PostgresSource.of(settings(context));
   }
+
+@Override public String revise(Plan plan, List<Flow> added, String handle, String baseline) {
+  new PostgresLog(database(), handle).revise(tables(plan), tables(plan.withFlows(added)));
+  return baseline;
+}
 }

@@ -1,5 +1,6 @@
 package dev.baleen.source.postgres;
 
+import dev.baleen.model.Position;
 import dev.baleen.database.Database;
 import dev.baleen.database.postgres.PostgresLog;
 import dev.baleen.source.Commits;
@@ -12,7 +13,7 @@ record SlotAccess() implements LogAccess {
   @Override
   public void checkBeforeChunk(Database database, SourceContext context) {
     SourceWatch.slot(database, context.handle());
-    new SourceWatch(database, context).checkTables();
+    new SourceWatch(database, context, SlotState.of(LogOffset.parse(context.baseline()))).checkTables();
   }
 
   @Override
@@ -26,4 +27,6 @@ record SlotAccess() implements LogAccess {
         commits,
         PostgresLog.position(cursor));
   }
+
+@Override public Position.Kind kind() { return Position.Kind.LOG; }
 }

@@ -1,5 +1,8 @@
 package dev.baleen.source.postgres;
 
+import java.util.stream.Stream;
+import dev.baleen.database.postgres.PostgresTable;
+import dev.baleen.source.SchemaWatch;
 import static java.util.stream.Collectors.joining;
 
 import dev.baleen.database.Database;
@@ -24,30 +27,24 @@ final class SourceWatch {
   private final Database database;
   private final Plan plan;
   private final String handle;
-  private final String stamp;
+  private final SourceContext context;
+private final SlotState known;
 
-  SourceWatch(Database database, SourceContext context) {
-    this.database = database;
-    plan = context.plan();
-    handle = context.handle();
-    stamp = SlotState.of(LogOffset.parse(context.baseline())).stamp();
-  }
+SourceWatch(Database database, SourceContext context, SlotState known) {
+  this.database = database;
+  this.context = context;
+  this.known = known;
+  plan = context.plan();
+  handle = context.handle();
+}
 
-  /** Changes if the publication, a table or a column that is read is dropped and made anew. */
-  static String stamp(Database database, Plan plan, String handle) {
-    return new PostgresLog(database, handle).publicationStamp()
-        + plan.flows().stream()
-            .map(
-                flow ->
-                    " "
-                        + flow.id()
-                        + "="
-                        + PostgresFeed.table(database, flow).stamp(Column.names(flow.inputs())))
-            .sorted()
-            .collect(joining());
-  }
+/** One changes if the publication, the table or a column that is read is dropped and made anew. */
+static List<String> stamps(Database database, Flow flow, String handle) {
+  PostgresTable table = PostgresFeed.table(database, flow);
+  return Stream.concat(Stream.of(new PostgresLog(database, handle).publicationStamp(table.id())), table.stamps(Column.names(flow.inputs())).stream()).toList();
+}
 
-  /** The pipeline's slot, if it still holds its log. */
+/** The pipeline's slot, if it still holds its log. */
   static PostgresLog.Slot slot(Database database, String handle) {
     PostgresLog.Slot slot =
         new PostgresLog(database, handle)
@@ -71,9 +68,9 @@ final class SourceWatch {
   }
 
   void checkTables() {
-    plan.flows().forEach(flow -> SourceTables.checkColumns(database, flow));
+    SchemaWatch.check(database, context);
     if (!new PostgresLog(database, handle).publishes(PostgresFeed.tables(plan))
-        || !stamp.equals(stamp(database, plan, handle))) {
+        || !plan.flows().stream().allMatch(flow -> stamps(database, flow, handle).containsAll(known.stamps().getOrDefault(flow.id(), List.of())))) {
       throw gap(
           database,
           "The publication "

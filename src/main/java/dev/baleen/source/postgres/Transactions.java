@@ -1,5 +1,7 @@
 package dev.baleen.source.postgres;
 
+import java.util.HashSet;
+import dev.baleen.source.SchemaWatch;
 import static java.util.Objects.requireNonNull;
 
 import dev.baleen.database.Database;
@@ -32,7 +34,7 @@ final class Transactions {
   private final Relations relations;
   private final PostgresLog log;
   private final Plan plan;
-  private final String stamp;
+  private final SlotState state;
   private final Assembly assembly;
   private long transactionId;
   private boolean visible;
@@ -40,14 +42,20 @@ final class Transactions {
   Transactions(Database database, SourceContext context, LogOffset offset, long start) {
     this.database = database;
     log = new PostgresLog(database, context.handle());
-    plan = context.plan();
-    SlotState state = SlotState.of(offset);
-    stamp = state.stamp();
     assembly = new Assembly(Position.Kind.LOG, context, offset, start, log.mark());
-    relations = new Relations(database, plan, state.partitions(), assembly, this::lookUp);
-  }
+plan = assembly.served();
+state = SlotState.of(offset).of(database, plan, context.handle());
+Set<Long> unread = new HashSet<>(state.retired());
+context.plan().flows().stream().filter(flow -> !plan.has(flow.id())).forEach(flow -> unread.add(PostgresFeed.table(database, flow).id()));
+relations = new Relations(database, plan, state.partitions(), unread, assembly, this::lookUp, () -> {
+  awaitVisible();
+  SchemaWatch.check(database, context);
+});
+}
 
-  Assembly assembly() {
+SlotState state() { return state; }
+
+Assembly assembly() {
     return assembly;
   }
 
@@ -109,7 +117,7 @@ final class Transactions {
   Portion.OfLog take() {
     return assembly.take(
         Position.logText(assembly.position()),
-        new SlotState(stamp, relations.partitions()).toBytes());
+        state.with(relations.partitions()).toBytes());
   }
 
   void watchPartitions(SourceWatch watch) {
@@ -119,14 +127,12 @@ final class Transactions {
   }
 
   /** Waits until queries see the transaction that is being read. */
-  private Optional<Row> lookUp(Flow flow, Row locator) {
-    if (!visible) {
-      log.awaitEnd(transactionId);
-      visible = true;
-    }
+  private void awaitVisible() { if (!visible) { log.awaitEnd(transactionId); visible = true; } }
+
+private Optional<Row> lookUp(Flow flow, Row locator) { awaitVisible();
     Optional<Row> present =
         PostgresFeed.table(database, flow).find(Column.names(flow.inputs()), locator);
-    if (flow.knowsPreviousRow() && assembly.isLoading()) {
+    if (flow.knowsPreviousRow() && assembly.isLoading(flow)) {
       assembly.extendLoad(log.mark());
     }
     return present;

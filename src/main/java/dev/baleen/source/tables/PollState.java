@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param floor the one that the last poll used
  * @param comparedAt when its keys were last compared
+ * @param loads the {@link Flow#loads} that have been begun
  */
 record PollState(
     Window window,
@@ -23,9 +24,9 @@ record PollState(
     String ties,
     String nulls,
     @Nullable String warning,
-    Instant comparedAt) {
+    Instant comparedAt, long loads) {
   PollState compared(Instant time) {
-    return new PollState(window, floor, above, ties, nulls, warning, time);
+    return new PollState(window, floor, above, ties, nulls, warning, time, loads);
   }
 
   static void write(DataOutput out, PollState state) throws IOException {
@@ -42,7 +43,7 @@ record PollState(
       Wire.writeText(out, token);
     }
     Wire.writeNullable(out, state.warning, Wire::writeText);
-    Wire.writeInstant(out, state.comparedAt);
+    Wire.writeInstant(out, state.comparedAt); Wire.writeNumber(out, state.loads);
   }
 
   static PollState read(DataInput in) throws IOException {
@@ -60,6 +61,6 @@ record PollState(
         Wire.readText(in),
         Wire.readText(in),
         Wire.readNullable(in, Wire::readText),
-        Wire.readInstant(in));
+        Wire.readInstant(in), Wire.readNumber(in));
   }
 }

@@ -1,5 +1,7 @@
 package dev.baleen.source.tables;
 
+import java.util.stream.Stream;
+import dev.baleen.source.SchemaWatch;
 import static java.util.Objects.requireNonNull;
 
 import dev.baleen.database.Activity;
@@ -29,7 +31,8 @@ final class Rounds {
   /** A daily cron job starts a moment earlier on some days, and must still compare on each. */
   private static final int SLACK_PERCENT = 1;
 
-  private final boolean polled;
+  private final SourceContext context;
+private final boolean polled;
   private final boolean linked;
   private final Database database;
   private final Emitter emitter;
@@ -39,7 +42,7 @@ final class Rounds {
   private boolean first = true;
 
   Rounds(SourceSpec.Tables spec, SourceContext context, Database database, Emitter emitter) {
-    this.database = database;
+    this.context = context; this.database = database;
     this.emitter = emitter;
     polled = spec.type() == SourceSpec.Type.POLL;
     linked = context.linked();
@@ -65,12 +68,13 @@ final class Rounds {
   }
 
   private void checkColumns() {
-    flows.forEach(flow -> SourceTables.checkColumns(database, flow));
+    SchemaWatch.check(database, context);
   }
 
   /** A round that someone waits for puts nothing off, not even the search for deletes. */
   void next(Instant now, boolean awaited) throws InterruptedException {
-    Stage stage = emitter.state().stage();
+    if (polled && emitter.state().stage() != Stage.NEW) { planLateLoads(now); }
+Stage stage = emitter.state().stage();
     // Foreign keys in the target hold only if the last pass reads all tables at one moment.
     boolean loads = (stage == Stage.NEW || stage == Stage.LOADING) && (polled || !linked);
     boolean done = loads && stage == Stage.NEW && !polled;
@@ -96,7 +100,21 @@ final class Rounds {
     first = false;
   }
 
-  private void load(Instant now, boolean lastPass) throws InterruptedException {
+  /** For the flows that have been added since the first load began, or whose tables must be read again. */
+private void planLateLoads(Instant now) {
+  List<Flow> due = flows.stream().filter(flow -> !emitter.state().polls().containsKey(flow.id()) || emitter.state().poll(flow.id()).loads() < flow.loads()).toList();
+  if (!due.isEmpty()) {
+    Activity activity = takeHighMarks(now);
+    emitter.update(TablesState::nextPass);
+    for (Flow flow : due) {
+      PollState begun = poller(flow).begin(activity);
+      List<Chunk> chunks = passes.plan(flow);
+      emitter.update(state -> state.withPoll(flow.id(), begun).withChunks(Stream.concat(state.chunks().stream().filter(chunk -> chunk.flow() != flow.id()), chunks.stream()).toList()).at(Stage.LOADING));
+    }
+  }
+}
+
+private void load(Instant now, boolean lastPass) throws InterruptedException {
     if (polled && emitter.state().stage() == Stage.NEW) {
       Activity activity = takeHighMarks(now);
       for (Flow flow : flows) {

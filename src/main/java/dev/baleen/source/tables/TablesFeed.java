@@ -1,5 +1,7 @@
 package dev.baleen.source.tables;
 
+import dev.baleen.pipeline.Lineage;
+import dev.baleen.source.SchemaWatch;
 import dev.baleen.database.Database;
 import dev.baleen.database.SourceTable;
 import dev.baleen.model.BaleenException;
@@ -127,4 +129,10 @@ public final class TablesFeed implements Feed {
       connection.close();
     }
   }
+
+@Override public Lineage lineage(Flow flow) { return SourceTables.lineage(database(), flow); }
+
+@Override public void checkGrowth(Plan plan, Flow flow) { SchemaWatch.growth(database(), plan, flow); }
+
+@Override public long estimate(Flow flow) { return SourceTables.open(database(), flow).estimateRows(); }
 }

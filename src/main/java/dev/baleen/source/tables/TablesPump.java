@@ -32,12 +32,12 @@ final class TablesPump implements Pump {
 
   @Override
   public void run(byte[] state, Outlet outlet) throws InterruptedException {
-    Emitter emitter = new Emitter(TablesState.of(state), outlet, context.run());
+    Emitter emitter = new Emitter(TablesState.of(state).of(context.plan()), outlet, context.run());
     Commits commits = context.commits().open();
     connections.add(commits);
     Database database = connect(spec);
     connections.add(database);
-    Rounds rounds = new Rounds(spec, context, database, emitter);
+    Rounds rounds = new Rounds(spec, context.current(), database, emitter);
     while (true) {
       long due = System.nanoTime() + spec.every().toNanos();
       // In this order, a round that begins after a command has started to wait is one that it can

@@ -1,5 +1,6 @@
 package dev.baleen.source.tables;
 
+import dev.baleen.pipeline.Plan;
 import static java.util.Objects.requireNonNull;
 
 import dev.baleen.model.Wire;
@@ -33,7 +34,14 @@ record TablesState(
     return new TablesState(next, pass, since, chunks, polls);
   }
 
-  TablesState nextPass() {
+  /** Without the flows that have been removed. */
+TablesState of(Plan plan) {
+  Map<Integer, PollState> kept = new HashMap<>(polls);
+  kept.keySet().removeIf(flow -> !plan.has(flow));
+  return new TablesState(stage, pass, since, chunks.stream().filter(chunk -> plan.has(chunk.flow())).toList(), kept);
+}
+
+TablesState nextPass() {
     return new TablesState(stage, pass + 1, since, chunks, polls);
   }
 

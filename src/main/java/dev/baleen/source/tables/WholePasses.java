@@ -103,7 +103,7 @@ final class WholePasses {
     flows.stream().filter(Flow::mirrored).forEach(flow -> emitter.end(passes.apply(flow).end()));
   }
 
-  private List<Chunk> plan(Flow flow) {
+  List<Chunk> plan(Flow flow) {
     return Chunk.plan(
         flow, SourceTables.open(database, flow), emitter.state().pass(), spec.chunkRows());
   }

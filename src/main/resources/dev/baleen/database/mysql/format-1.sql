@@ -29,6 +29,9 @@ CREATE TABLE IF NOT EXISTS baleen.pipelines (
   carried_unchanged bigint NOT NULL DEFAULT 0,
   zone varchar(64) NOT NULL DEFAULT 'UTC',
   retained_from bigint NOT NULL DEFAULT 0,
+  load_run bigint NOT NULL DEFAULT 0,
+  revision bigint NOT NULL DEFAULT 0,
+  ready_revision bigint NOT NULL DEFAULT 0,
   last_error longtext
 ) $options;
 
@@ -51,6 +54,9 @@ CREATE TABLE IF NOT EXISTS baleen.flows (
   source longtext NOT NULL,
   target varchar(300) NOT NULL,
   declaration longtext NOT NULL,
+  joined_run bigint NOT NULL DEFAULT 0,
+  joining boolean NOT NULL DEFAULT false,
+  lineage longtext NOT NULL DEFAULT (''),
   feed_start longtext,
   has_rejected boolean NOT NULL DEFAULT false,
   recent_read bigint NOT NULL DEFAULT 0,

@@ -28,6 +28,9 @@ CREATE TABLE baleen.pipelines (
   carried_unchanged bigint NOT NULL DEFAULT 0,
   zone            text NOT NULL DEFAULT 'UTC',
   retained_from   bigint NOT NULL DEFAULT 0,  -- older versions have expired, unless they are pinned
+  load_run        bigint NOT NULL DEFAULT 0,  -- the last run that added a flow
+  revision        bigint NOT NULL DEFAULT 0,  -- counts the amendments of all flows
+  ready_revision  bigint NOT NULL DEFAULT 0,  -- the one that the tables have been altered for
   last_error      text
 );
 
@@ -49,6 +52,9 @@ CREATE TABLE baleen.flows (
   source      text NOT NULL,
   target      text NOT NULL,
   declaration text NOT NULL,
+  joined_run  bigint NOT NULL DEFAULT 0,        -- the run that added it to a running epoch
+  joining     boolean NOT NULL DEFAULT false,   -- until that run's load has ended
+  lineage     text NOT NULL DEFAULT '',         -- its source's columns at first, and their amendments
   feed_start  text,
   has_rejected boolean NOT NULL DEFAULT false,  -- in this epoch
   -- About the last 50 events, or the last commit's if it had more.

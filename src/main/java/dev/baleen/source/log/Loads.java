@@ -1,0 +1,80 @@
+package dev.baleen.source.log;
+
+import dev.baleen.model.Row;
+import java.util.stream.Stream;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+import dev.baleen.model.Wire;
+import java.io.DataOutput;
+import java.util.stream.Collectors;
+import dev.baleen.model.Origin;
+import dev.baleen.pipeline.Plan;
+import java.util.Optional;
+import java.time.Instant;
+import java.util.Map;
+import java.io.DataInput;
+import dev.baleen.pipeline.Flow;
+import java.util.HashMap;
+import java.util.Set;
+import java.util.Comparator;
+/**
+ * Which flows a log's reader has loaded.
+ *
+ * @param done by flow id, the {@link Flow#loads} that it has had
+ * @param settling the flows whose last load ends only when the log has passed it
+ * @param transaction stands for that load, so that in SCD2 it overwrites itself
+ * @param resumeAfter in a {@link LateLoad} that is under way, the locator of the last row
+ * @param inside the flow that this belongs to
+ */
+public record Loads(Map<Integer, Long> done, Set<Integer> settling, Origin.Transaction transaction, @Nullable Row resumeAfter, int inside) {
+  static Loads first(Plan plan, Instant began) {
+    return new Loads(plan.byFlow(Flow::loads), plan.byFlow(Flow::id).keySet(), new Origin.Transaction(0, began), null, 0);
+  }
+
+  /** The log is read for the flows that have had any load. */
+  Plan served(Plan plan) {
+    return plan.withFlows(plan.flows().stream().filter(flow -> done.containsKey(flow.id())).toList());
+  }
+
+  Optional<Flow> due(Plan plan) {
+    return plan.flows().stream().filter(flow -> done.getOrDefault(flow.id(), 0L) < flow.loads()).min(Comparator.comparing(flow -> flow.id() != inside));
+  }
+
+  /** Without the flows that have been removed, and with none settling if the log has passed their load. */
+  Loads of(Plan plan, boolean settled) {
+    Map<Integer, Long> kept = new HashMap<>(done);
+    kept.keySet().retainAll(plan.byFlow(Flow::id).keySet());
+    return new Loads(kept, settled ? Set.of() : settling, transaction, resumeAfter, inside);
+  }
+
+  Loads beginning(long id, Instant time) {
+    return new Loads(done, settling, new Origin.Transaction(id, time), null, 0);
+  }
+
+  @Nullable Row resumeAfter(Flow flow) {
+    return flow.id() == inside ? resumeAfter : null;
+  }
+
+  Loads inside(Flow flow, @Nullable Row last) {
+    return new Loads(done, settling, transaction, last, flow.id());
+  }
+
+  Loads after(Flow flow) {
+    Map<Integer, Long> more = new HashMap<>(done);
+    more.put(flow.id(), flow.loads());
+    return new Loads(more, Stream.concat(settling.stream(), Stream.of(flow.id())).collect(Collectors.toSet()), transaction, null, 0);
+  }
+
+  static void write(DataOutput out, Loads loads) throws IOException {
+    Wire.writeById(out, loads.done, Wire::writeNumber);
+    Wire.writeList(out, loads.settling, DataOutput::writeInt);
+    out.writeLong(loads.transaction.id());
+    Wire.writeInstant(out, loads.transaction.time());
+    Wire.writeNullable(out, loads.resumeAfter, Wire::writeRow);
+    out.writeInt(loads.inside);
+  }
+
+  static Loads read(DataInput in) throws IOException {
+    return new Loads(Wire.readById(in, Wire::readNumber), Set.copyOf(Wire.readList(in, DataInput::readInt)), new Origin.Transaction(in.readLong(), Wire.readInstant(in)), Wire.readNullable(in, Wire::readRow), in.readInt());
+  }
+}
