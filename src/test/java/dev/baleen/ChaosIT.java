@@ -1,42 +1,43 @@
 package dev.baleen;
 
-import dev.baleen.testing.Db;
-import java.io.IOException;
-import java.util.EnumMap;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import java.time.Duration;
-import java.util.Comparator;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.Collections;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
 import dev.baleen.testing.Cluster;
-import java.sql.SQLException;
-import java.nio.file.Files;
-import java.util.List;
+import dev.baleen.testing.Db;
+import dev.baleen.testing.RestartableServer;
 import dev.baleen.testing.Sandbox;
 import dev.baleen.testing.Seeds;
-import java.util.Arrays;
-import java.util.function.Consumer;
-import java.util.TreeMap;
-import java.util.concurrent.ExecutorService;
-import java.util.ArrayList;
-import java.util.concurrent.locks.LockSupport;
-import java.util.concurrent.Executors;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.Future;
-import java.util.Random;
-import java.util.Map;
-import org.junit.jupiter.api.Test;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
-import dev.baleen.testing.RestartableServer;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
-import static org.awaitility.Awaitility.await;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.extension.RegisterExtension;
 
 /**
- * Random faults on a cluster of separate JVMs, under transfers between accounts. Each kind comes once,
- * unless {@code -Dfaults=N} asks for more.
+ * Random faults on a cluster of separate JVMs, under transfers between accounts. Each kind comes
+ * once, unless {@code -Dfaults=N} asks for more.
  */
 class ChaosIT {
   private static final String JAR = Path.of("target/baleen-job.jar").toAbsolutePath().toString();
@@ -44,11 +45,19 @@ class ChaosIT {
 
   /** With how often it comes among 100. */
   private enum Fault {
-    CUT(45), RESTART_SOURCE(12), RESTART_TARGET(12), KILL_TASK_MANAGER(15), KILL_JOB_MANAGER(6), RESCALE(7), FREEZE(3);
+    CUT(45),
+    RESTART_SOURCE(12),
+    RESTART_TARGET(12),
+    KILL_TASK_MANAGER(15),
+    KILL_JOB_MANAGER(6),
+    RESCALE(7),
+    FREEZE(3);
 
     private final int weight;
 
-    Fault(int weight) { this.weight = weight; }
+    Fault(int weight) {
+      this.weight = weight;
+    }
   }
 
   @RegisterExtension final Sandbox box = new Sandbox();
@@ -68,12 +77,16 @@ class ChaosIT {
   @Timeout(value = 3, unit = TimeUnit.HOURS)
   void noFaultSplitsATransferMovesARowBackOrChangesAPin() throws Exception {
     ExecutorService threads = Executors.newCachedThreadPool();
-    try (RestartableServer from = new RestartableServer(box.folder.resolve("source")); RestartableServer into = new RestartableServer(box.folder.resolve("target"))) {
+    try (RestartableServer from = new RestartableServer(box.folder.resolve("source"));
+        RestartableServer into = new RestartableServer(box.folder.resolve("target"))) {
       source = from;
       target = into;
       begin();
       Random dice = new Random(random.nextLong());
-      List<Future<?>> workers = List.of(threads.submit(() -> repeat(source, session -> transfer(session, dice))), threads.submit(() -> repeat(target, this::watch)));
+      List<Future<?>> workers =
+          List.of(
+              threads.submit(() -> repeat(source, session -> transfer(session, dice))),
+              threads.submit(() -> repeat(target, this::watch)));
       Map<Fault, Integer> done = new EnumMap<>(Fault.class);
       for (Fault fault : faults(Integer.getInteger("faults", Fault.values().length))) {
         inflict(fault);
@@ -88,7 +101,14 @@ class ChaosIT {
         worker.get();
       }
       assertEnd();
-      System.out.println("Survived " + done + " with " + pins.size() + " pins and " + target.number("SELECT version FROM baleen.pipelines") + " versions.");
+      System.out.println(
+          "Survived "
+              + done
+              + " with "
+              + pins.size()
+              + " pins and "
+              + target.number("SELECT version FROM baleen.pipelines")
+              + " versions.");
     } finally {
       running.set(false);
       threads.shutdown();
@@ -99,29 +119,46 @@ class ChaosIT {
   }
 
   private List<Fault> faults(int count) {
-    List<Fault> urn = Arrays.stream(Fault.values()).flatMap(fault -> Collections.nCopies(fault.weight, fault).stream()).toList();
+    List<Fault> urn =
+        Arrays.stream(Fault.values())
+            .flatMap(fault -> Collections.nCopies(fault.weight, fault).stream())
+            .toList();
     List<Fault> faults = new ArrayList<>(List.of(Fault.values()));
-    random.ints(Math.max(0, count - faults.size()), 0, urn.size()).mapToObj(urn::get).forEach(faults::add);
+    random
+        .ints(Math.max(0, count - faults.size()), 0, urn.size())
+        .mapToObj(urn::get)
+        .forEach(faults::add);
     Collections.shuffle(faults, random);
     return faults;
   }
 
   private void begin() throws Exception {
-    source.execute("CREATE TABLE accounts (id int PRIMARY KEY, balance bigint, turn bigint); INSERT INTO accounts SELECT g, 0, 0 FROM generate_series(1, " + ACCOUNTS + ") g");
-    file = box.write("chaos.yaml", """
-        name: chaos
-        source: {type: postgres, url: '%s', user: postgres}
-        target: {url: '%s', user: postgres}
-        flows:
-          - {source: accounts, target: accounts}
-          - {source: accounts, target: history, stored_as_scd_type: 2}
-        checkpoints: {dir: 'file://%s', interval: 200ms}
-        history: {retain: 5s}
-        flink: {restart-strategy.exponential-delay.max-backoff: 1 s, restart-strategy.exponential-delay.initial-backoff: 200 ms}
-        """.formatted(source.url(), target.url(), box.folder.resolve("state"))).toString();
+    source.execute(
+        "CREATE TABLE accounts (id int PRIMARY KEY, balance bigint, turn bigint); INSERT INTO"
+            + " accounts SELECT g, 0, 0 FROM generate_series(1, "
+            + ACCOUNTS
+            + ") g");
+    file =
+        box.write(
+                "chaos.yaml",
+                """
+                name: chaos
+                source: {type: postgres, url: '%s', user: postgres}
+                target: {url: '%s', user: postgres}
+                flows:
+                  - {source: accounts, target: accounts}
+                  - {source: accounts, target: history, stored_as_scd_type: 2}
+                checkpoints: {dir: 'file://%s', interval: 200ms}
+                history: {retain: 5s}
+                flink: {restart-strategy.exponential-delay.max-backoff: 1 s, restart-strategy.exponential-delay.initial-backoff: 200 ms}
+                """
+                    .formatted(source.url(), target.url(), box.folder.resolve("state")))
+            .toString();
     cluster = newCluster();
     job = cluster.submit(JAR, "run", file);
-    Sandbox.eventually(() -> target.number("SELECT count(*) FROM baleen.pipelines WHERE phase = 'streaming'") == 1);
+    Sandbox.eventually(
+        () ->
+            target.number("SELECT count(*) FROM baleen.pipelines WHERE phase = 'streaming'") == 1);
   }
 
   private Cluster newCluster() throws IOException {
@@ -135,7 +172,8 @@ class ChaosIT {
         try {
           step.accept(session);
         } catch (IllegalStateException e) {
-          if (!(e.getCause() instanceof SQLException cause && cause.getSQLState().matches("(08|57).*"))) {
+          if (!(e.getCause() instanceof SQLException cause
+              && cause.getSQLState().matches("(08|57).*"))) {
             throw e;
           }
           session.close();
@@ -149,23 +187,42 @@ class ChaosIT {
   private static void transfer(Db session, Random dice) {
     String step = "UPDATE accounts SET balance = balance + %s, turn = turn + 1 WHERE id = %s;";
     int amount = dice.nextInt(1_000);
-    session.execute(step.formatted(amount, 1 + dice.nextInt(ACCOUNTS)) + "UPDATE accounts SET turn = turn + 1;".repeat(dice.nextInt(1_500) == 0 ? 60 : 0) + step.formatted(-amount, 1 + dice.nextInt(ACCOUNTS)));
+    session.execute(
+        step.formatted(amount, 1 + dice.nextInt(ACCOUNTS))
+            + "UPDATE accounts SET turn = turn + 1;".repeat(dice.nextInt(1_500) == 0 ? 60 : 0)
+            + step.formatted(-amount, 1 + dice.nextInt(ACCOUNTS)));
   }
 
   private void watch(Db session) {
-    List<String> rows = session.rows("SELECT id, turn, sum(balance) OVER (), (SELECT sum(balance) || ' ' || count(*) FROM history WHERE valid_to IS NULL) FROM accounts");
-    assertThat(rows).hasSize(ACCOUNTS).allSatisfy(row -> {
-      List<String> cells = List.of(row.split("\\|", -1));
-      assertThat(cells.subList(2, 4)).as("the totals of one version").containsExactly("0", "0 " + ACCOUNTS);
-      Long before = lastSeen.put(Integer.valueOf(cells.get(0)), Long.valueOf(cells.get(1)));
-      assertThat(Long.parseLong(cells.get(1))).as("the turn of account %s", cells.get(0)).isGreaterThanOrEqualTo(before == null ? 0 : before);
-    });
+    List<String> rows =
+        session.rows(
+            "SELECT id, turn, sum(balance) OVER (), (SELECT sum(balance) || ' ' || count(*) FROM"
+                + " history WHERE valid_to IS NULL) FROM accounts");
+    assertThat(rows)
+        .hasSize(ACCOUNTS)
+        .allSatisfy(
+            row -> {
+              List<String> cells = List.of(row.split("\\|", -1));
+              assertThat(cells.subList(2, 4))
+                  .as("the totals of one version")
+                  .containsExactly("0", "0 " + ACCOUNTS);
+              Long before = lastSeen.put(Integer.valueOf(cells.get(0)), Long.valueOf(cells.get(1)));
+              assertThat(Long.parseLong(cells.get(1)))
+                  .as("the turn of account %s", cells.get(0))
+                  .isGreaterThanOrEqualTo(before == null ? 0 : before);
+            });
     session.execute("SELECT pg_sleep(0.1)");
   }
 
   private void inflict(Fault fault) throws Exception {
     switch (fault) {
-      case CUT -> (random.nextBoolean() ? source : target).cut(random.nextBoolean() ? "%" : List.of("commit", "stage", "log", "source", "cursor").get(random.nextInt(5)));
+      case CUT ->
+          (random.nextBoolean() ? source : target)
+              .cut(
+                  random.nextBoolean()
+                      ? "%"
+                      : List.of("commit", "stage", "log", "source", "cursor")
+                          .get(random.nextInt(5)));
       case RESTART_SOURCE -> source.restart();
       case RESTART_TARGET -> target.restart();
       case KILL_TASK_MANAGER -> cluster.killTaskManager();
@@ -191,7 +248,10 @@ class ChaosIT {
       awaitProgress(List.of());
       long fence = target.number("SELECT fence FROM baleen.pipelines");
       frozen.signal("CONT");
-      await().atMost(Duration.ofMinutes(2)).ignoreExceptions().until(() -> frozen.rest("/jobs/" + frozenJob).get("state").asText().equals("FAILED"));
+      await()
+          .atMost(Duration.ofMinutes(2))
+          .ignoreExceptions()
+          .until(() -> frozen.rest("/jobs/" + frozenJob).get("state").asText().equals("FAILED"));
       assertThat(target.number("SELECT fence FROM baleen.pipelines")).isEqualTo(fence);
     }
   }
@@ -202,16 +262,27 @@ class ChaosIT {
 
   private String newestCheckpoint() throws IOException {
     try (Stream<Path> folders = Files.list(box.folder.resolve("state").resolve(job))) {
-      return folders.filter(folder -> Files.exists(folder.resolve("_metadata"))).max(Comparator.comparing(folder -> Long.valueOf(folder.getFileName().toString().substring("chk-".length())))).orElseThrow().toString();
+      return folders
+          .filter(folder -> Files.exists(folder.resolve("_metadata")))
+          .max(
+              Comparator.comparing(
+                  folder ->
+                      Long.valueOf(folder.getFileName().toString().substring("chk-".length()))))
+          .orElseThrow()
+          .toString();
     }
   }
 
   private void awaitProgress(List<Future<?>> workers) throws Exception {
     long turns = source.number("SELECT sum(turn) FROM accounts");
-    Sandbox.eventually(() -> {
-      assertThat(cluster.rest("/jobs/" + job).get("state").asText()).as(() -> cluster.rest("/jobs/" + job + "/exceptions").toString()).isNotEqualTo("FAILED");
-      return workers.stream().anyMatch(Future::isDone) || target.number("SELECT sum(turn) FROM accounts") > turns;
-    });
+    Sandbox.eventually(
+        () -> {
+          assertThat(cluster.rest("/jobs/" + job).get("state").asText())
+              .as(() -> cluster.rest("/jobs/" + job + "/exceptions").toString())
+              .isNotEqualTo("FAILED");
+          return workers.stream().anyMatch(Future::isDone)
+              || target.number("SELECT sum(turn) FROM accounts") > turns;
+        });
     for (Future<?> worker : workers) {
       if (worker.isDone()) {
         worker.get();
@@ -220,7 +291,11 @@ class ChaosIT {
   }
 
   private String pinned(String name) {
-    return target.text("SELECT sum(balance), md5(string_agg(a::text, ',' ORDER BY id)) FROM baleen.accounts_as_of('" + name + "') a");
+    return target.text(
+        "SELECT sum(balance), md5(string_agg(a::text, ',' ORDER BY id)) FROM"
+            + " baleen.accounts_as_of('"
+            + name
+            + "') a");
   }
 
   private void pin() {
@@ -233,8 +308,15 @@ class ChaosIT {
   private void assertEnd() {
     String all = "SELECT md5(string_agg((id, balance, turn)::text, ',' ORDER BY id)) FROM ";
     Sandbox.eventually(() -> target.text(all + "accounts").equals(source.text(all + "accounts")));
-    assertThat(target.text(all + "history WHERE valid_to IS NULL")).isEqualTo(source.text(all + "accounts"));
-    assertThat(target.number("SELECT count(*) FROM (SELECT *, lead(valid_from) OVER w AS next, lead(turn) OVER w AS later FROM history WINDOW w AS (PARTITION BY id ORDER BY valid_from)) h WHERE valid_to IS DISTINCT FROM next OR later <= turn")).as("gaps, overlaps or repeats in history").isZero();
+    assertThat(target.text(all + "history WHERE valid_to IS NULL"))
+        .isEqualTo(source.text(all + "accounts"));
+    assertThat(
+            target.number(
+                "SELECT count(*) FROM (SELECT *, lead(valid_from) OVER w AS next, lead(turn) OVER w"
+                    + " AS later FROM history WINDOW w AS (PARTITION BY id ORDER BY valid_from)) h"
+                    + " WHERE valid_to IS DISTINCT FROM next OR later <= turn"))
+        .as("gaps, overlaps or repeats in history")
+        .isZero();
     box.command("", "verify", file).exits(0);
     pins.forEach((pin, contents) -> assertThat(pinned(pin)).isEqualTo(contents));
   }

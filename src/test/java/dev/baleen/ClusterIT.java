@@ -4,14 +4,12 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.baleen.testing.Cluster;
-import dev.baleen.testing.Exit;
 import dev.baleen.testing.Sandbox;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
@@ -58,10 +56,15 @@ class ClusterIT {
       assertThat(cluster.flink("run", "-d", JAR, "run", file).err()).contains("[ALREADY_RUNNING]");
 
       assertMetrics(cluster, first);
-String stopped = cluster.stop(first, box.folder.resolve("savepoints"));
-box.environment.put("DB_PASSWORD", PASSWORD);
-String savepoint = box.command("", "run", file, "--until-caught-up", "--web", "--from-savepoint", stopped).exits(0, "web UI: http://127.0.0.1:").err().replaceFirst("(?s).*Savepoint: ", "").strip();
-box.source.execute(
+      String stopped = cluster.stop(first, box.folder.resolve("savepoints"));
+      box.environment.put("DB_PASSWORD", PASSWORD);
+      String savepoint =
+          box.command("", "run", file, "--until-caught-up", "--web", "--from-savepoint", stopped)
+              .exits(0, "web UI: http://127.0.0.1:")
+              .err()
+              .replaceFirst("(?s).*Savepoint: ", "")
+              .strip();
+      box.source.execute(
           """
           UPDATE orders SET status = 'paid' WHERE id % 3 = 0; DELETE FROM orders WHERE id < 10;
           INSERT INTO customer_events (id, city, op, changed_at) VALUES (1, 'late', 'UPDATE', '2026-02-01Z'), (2, NULL, 'DELETE', '2026-05-01Z')
@@ -69,12 +72,17 @@ box.source.execute(
       assertThat(cluster.flink("run", "-d", JAR, "run", file).err()).contains("[STATE_LOST]");
 
       box.source.execute("ALTER TABLE orders ADD note text DEFAULT 'none'");
-String second = cluster.submit("-p", "1", "-s", savepoint, JAR, "run", file);
-Sandbox.eventually(() -> box.target.number("SELECT count(*) FROM orders") == 991);
+      String second = cluster.submit("-p", "1", "-s", savepoint, JAR, "run", file);
+      Sandbox.eventually(() -> box.target.number("SELECT count(*) FROM orders") == 991);
       box.assertMirrored("orders");
       assertThat(box.target.rows("SELECT id, city FROM customers")).containsExactly("1|Oslo");
-      assertThat(cluster.rest("/jobs/" + second + "/exceptions").at("/exceptionHistory/entries")).singleElement().asString().contains("has gained or widened 'note'");
-      for (String page : List.of("", "/exceptions", "/checkpoints/config", "/config", "/plan", "/jobmanager/config")) {
+      assertThat(cluster.rest("/jobs/" + second + "/exceptions").at("/exceptionHistory/entries"))
+          .singleElement()
+          .asString()
+          .contains("has gained or widened 'note'");
+      for (String page :
+          List.of(
+              "", "/exceptions", "/checkpoints/config", "/config", "/plan", "/jobmanager/config")) {
         assertThat(cluster.rest("/jobs/" + second + page).toString()).doesNotContain(PASSWORD);
       }
     }
@@ -88,14 +96,38 @@ Sandbox.eventually(() -> box.target.number("SELECT count(*) FROM orders") == 991
     }
   }
 
-
-
-/** Every gauge that the example alerts use is there, and a flow's count is the committed one. */
-private static void assertMetrics(Cluster cluster, String job) throws IOException {
-  String vertex = cluster.rest("/jobs/" + job).get("vertices").valueStream().filter(found -> found.get("name").asText().equals("commit")).findFirst().orElseThrow().get("id").asText();
-  String metrics = "/jobs/" + job + "/vertices/" + vertex + "/metrics";
-  Sandbox.eventually(() -> cluster.rest(metrics + "?get=0.commit.baleen.source.public_orders.target.public_orders.applied").at("/0/value").asInt() == 1_000);
-  assertThat(cluster.rest(metrics).findValuesAsText("id").stream().map(id -> id.replaceFirst(".*\\.baleen\\.", "").replaceAll("\\.public_\\w+\\.", "_")))
-      .containsAll(Pattern.compile("operator_baleen_(\\w+)").matcher(Files.readString(Path.of("flink-conf/alerts.yaml"))).results().map(name -> name.group(1)).toList());
-}
+  /** Every gauge that the example alerts use is there, and a flow's count is the committed one. */
+  private static void assertMetrics(Cluster cluster, String job) throws IOException {
+    String vertex =
+        cluster
+            .rest("/jobs/" + job)
+            .get("vertices")
+            .valueStream()
+            .filter(found -> found.get("name").asText().equals("commit"))
+            .findFirst()
+            .orElseThrow()
+            .get("id")
+            .asText();
+    String metrics = "/jobs/" + job + "/vertices/" + vertex + "/metrics";
+    Sandbox.eventually(
+        () ->
+            cluster
+                    .rest(
+                        metrics
+                            + "?get=0.commit.baleen.source.public_orders.target.public_orders.applied")
+                    .at("/0/value")
+                    .asInt()
+                == 1_000);
+    assertThat(
+            cluster.rest(metrics).findValuesAsText("id").stream()
+                .map(
+                    id ->
+                        id.replaceFirst(".*\\.baleen\\.", "").replaceAll("\\.public_\\w+\\.", "_")))
+        .containsAll(
+            Pattern.compile("operator_baleen_(\\w+)")
+                .matcher(Files.readString(Path.of("flink-conf/alerts.yaml")))
+                .results()
+                .map(name -> name.group(1))
+                .toList());
+  }
 }

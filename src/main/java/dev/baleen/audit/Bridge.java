@@ -54,10 +54,8 @@ public final class Bridge {
             .distinct()
             .toArray();
     ColumnType type = amountColumn().type();
-    // MySQL cannot give a single float's own digits.
-    boolean floats =
-        type.kind() == ColumnType.Kind.FLOAT
-            && (type.vendor() == null || type.precision() == Double.SIZE);
+    // MySQL has no exact type that holds every float.
+    boolean floats = type.kind() == ColumnType.Kind.FLOAT && type.vendor() == null;
     if (!type.kind().isExactNumber() && !floats) {
       throw new BaleenException(
           ErrorCode.TYPE_MISMATCH,

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.baleen.model.ColumnType;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The values that PostgreSQL and MySQL print differently although they hold the same. */
@@ -36,7 +37,13 @@ final class Spellings {
       return first.equals(second) ? 0 : 1;
     }
     // Seventeen digits can name the same double as fewer do.
-    return first.isIntegralNumber() && second.isIntegralNumber()
+    boolean exact =
+        Stream.of(first, second)
+            .anyMatch(
+                number ->
+                    number.isIntegralNumber()
+                        || number.decimalValue().stripTrailingZeros().precision() > 17);
+    return exact
         ? first.decimalValue().compareTo(second.decimalValue())
         : Double.compare(first.doubleValue() + 0.0, second.doubleValue() + 0.0);
   }

@@ -150,6 +150,14 @@ public final class Versions {
                             + "?")));
   }
 
+  /**
+   * Whether the reference is a day or a time that has not ended, so that it may yet name a later
+   * version.
+   */
+  public boolean isOpen(String option, String ref) {
+    return ref.matches("(?s)\\d+-.*") && end(option, ref).isAfter(row.now());
+  }
+
   Point point(Pin pin) {
     return point(pin.version(), pin);
   }

@@ -74,7 +74,13 @@ final class PinCommand extends PipelineCommand {
                     cursor != null
                         ? new BatchEnd(versions, cursor, terminal::say).find()
                         : versions.resolve("--at", Objects.requireNonNullElse(at, "latest"));
-                terminal.say("Pinning " + point.describe(pipeline.zone()) + ".");
+                terminal.say(
+                    "Pinning "
+                        + point.describe(pipeline.zone())
+                        + "."
+                        + (at != null && versions.isOpen("--at", at)
+                            ? " " + at + " has not ended, so more of its loads may follow."
+                            : ""));
                 return point;
               },
               user,

@@ -41,10 +41,12 @@ final class RunCommand extends PipelineCommand {
       description = "Lift max_delete_ratio until this run has caught up.")
   private boolean allowMassDelete;
 
-  @Option(names = "--web", description = "Print the address of Flink's web UI, which listens on loopback.")
-private boolean web;
+  @Option(
+      names = "--web",
+      description = "Print the address of Flink's web UI, which listens on loopback.")
+  private boolean web;
 
-@Override
+  @Override
   int run(Pipeline pipeline, Terminal terminal) {
     if (resync && savepoint != null) {
       throw new BaleenException(
@@ -67,7 +69,13 @@ private boolean web;
                 acceptGap,
                 savepoint == null ? null : locate(savepoint),
                 allowMassDelete),
-            terminal).run(job -> { if (web) { terminal.say("Flink's web UI: " + job.web()); } });
+            terminal)
+        .run(
+            job -> {
+              if (web) {
+                terminal.say("Flink's web UI: " + job.web());
+              }
+            });
     return 0;
   }
 

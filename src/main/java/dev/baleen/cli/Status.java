@@ -94,5 +94,7 @@ record Status(
     return row.map(PipelineRow::cursor).filter(cursor -> !cursor.isEmpty());
   }
 
- private Optional<Duration> lag() { return row.flatMap(PipelineRow::lag); }
+  private Optional<Duration> lag() {
+    return row.flatMap(PipelineRow::lag);
+  }
 }

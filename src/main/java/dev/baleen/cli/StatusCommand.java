@@ -90,7 +90,10 @@ final class StatusCommand extends PipelineCommand {
                     null,
                     Counts.NONE,
                     FlowHealth.SOUND,
-                    Passes.NONE, 0, false, ""))
+                    Passes.NONE,
+                    0,
+                    false,
+                    ""))
         .toList();
   }
 

@@ -1,6 +1,5 @@
 package dev.baleen.cli;
 
-import java.util.function.Consumer;
 import dev.baleen.job.LocalJob;
 import dev.baleen.job.Retention;
 import dev.baleen.job.RunOptions;
@@ -13,6 +12,7 @@ import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
 
 /** Starts a local job, tells the user how it is doing, and stops it when the time has come. */
 final class Supervisor {
@@ -42,7 +42,7 @@ final class Supervisor {
         LocalJob job = LocalJob.start(pipeline, options, terminal::say)) {
       terminal.onStop().accept(() -> stopAsked.set(true));
       started.accept(job);
-Optional<Path> savepoint = supervise(job);
+      Optional<Path> savepoint = supervise(job);
       if (options.untilCaughtUp() && !stopAsked.get()) {
         Retention.once(pipeline.target(), job.run())
             .ifPresent(warning -> terminal.say(warning.toString()));

@@ -1,6 +1,5 @@
 package dev.baleen.database;
 
-import org.jspecify.annotations.Nullable;
 import dev.baleen.model.Column;
 import dev.baleen.model.Problems;
 import dev.baleen.model.Row;
@@ -11,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** The tables of one database. */
 public interface Catalog {
@@ -55,11 +55,11 @@ public interface Catalog {
   void create(Target target);
 
   /** The rows that the table has get the fill. It may then stay as the column's default. */
-void addColumn(TableName table, Column column, @Nullable String fill);
+  void addColumn(TableName table, Column column, @Nullable String fill);
 
-void widenColumn(TableName table, Column column);
+  void widenColumn(TableName table, Column column);
 
-/** Whether a foreign key leads from one of these tables to one of them. */
+  /** Whether a foreign key leads from one of these tables to one of them. */
   boolean areLinked(List<TableName> tables);
 
   /** The format of the {@code baleen} schema, or 0 if there is none. */

@@ -49,19 +49,22 @@ public interface SourceTable {
   /** These columns of the rows that come first in the table's storage. */
   List<Row> first(List<String> columns, int limit);
 
-  /** What the rows from before a column was added hold in it. Unless that is certain, they must be read again. */
-record Addition(@Nullable String fill, boolean isCertain) {}
+  /**
+   * What the rows from before a column was added hold in it. Unless that is certain, they must be
+   * read again.
+   */
+  record Addition(@Nullable String fill, boolean isCertain) {}
 
-/** Changes when an ALTER TABLE may have given rows other values. */
-String storage();
+  /** Changes when an ALTER TABLE may have given rows other values. */
+  String storage();
 
-/** Whether the table has been rewritten tells from its {@link #storage}. */
-Addition addition(Column column, boolean rewritten);
+  /** Whether the table has been rewritten tells from its {@link #storage}. */
+  Addition addition(Column column, boolean rewritten);
 
-/** It reads the whole table. */
-boolean holdsOnly(Column column, @Nullable String value);
+  /** It reads the whole table. */
+  boolean holdsOnly(Column column, @Nullable String value);
 
-/** A warning, if a query of the table would give rows that are not read. */
+  /** A warning, if a query of the table would give rows that are not read. */
   default Optional<String> caveat() {
     return Optional.empty();
   }

@@ -1,6 +1,5 @@
 package dev.baleen.job;
 
-import org.apache.flink.configuration.Configuration;
 import dev.baleen.model.BaleenException;
 import dev.baleen.model.ErrorCode;
 import dev.baleen.pipeline.Located;
@@ -8,6 +7,7 @@ import dev.baleen.pipeline.Pipeline;
 import dev.baleen.source.Feeds;
 import java.util.Optional;
 import java.util.function.Consumer;
+import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.HighAvailabilityOptions;
 import org.apache.flink.configuration.StateRecoveryOptions;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -56,9 +56,10 @@ public final class ClusterJob {
               checkpoints,
               pipeline.checkpointInterval()));
       if (launch.dropsState()) {
-  environment.configure(new Configuration().set(StateRecoveryOptions.SAVEPOINT_IGNORE_UNCLAIMED_STATE, true));
-}
-Graph.build(environment, launch, feeds, false);
+        environment.configure(
+            new Configuration().set(StateRecoveryOptions.SAVEPOINT_IGNORE_UNCLAIMED_STATE, true));
+      }
+      Graph.build(environment, launch, feeds, false);
     }
     environment.execute();
   }

@@ -1,12 +1,11 @@
 package dev.baleen.job;
 
-import org.jspecify.annotations.Nullable;
-import dev.baleen.pipeline.SourceSpec;
 import dev.baleen.database.Database;
 import dev.baleen.database.WriterLock;
 import dev.baleen.model.BaleenException;
 import dev.baleen.model.ErrorCode;
 import dev.baleen.pipeline.Plan;
+import dev.baleen.pipeline.SourceSpec;
 import dev.baleen.source.Failures;
 import dev.baleen.target.Committer;
 import dev.baleen.target.Ledger;
@@ -23,6 +22,7 @@ import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.TwoInputStreamOperator;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The job's one {@link Committer}. Barriers are aligned over its inputs, so at a checkpoint it has
@@ -73,7 +73,9 @@ final class CommitOperator extends AbstractStreamOperator<Void>
       committer = new Committer(database, plan, run);
       committer.recover(restored.hasNext() ? restored.next() : null);
       getContainingTask().getCancelables().registerCloseable(new Retention(plan.target(), run));
-getContainingTask().getCancelables().registerCloseable(new Monitor(getMetricGroup(), plan, log, committer));
+      getContainingTask()
+          .getCancelables()
+          .registerCloseable(new Monitor(getMetricGroup(), plan, log, committer));
     } catch (BaleenException e) {
       // A run that loses the race at its start has written nothing: it is refused, not replaced.
       boolean lostRace =

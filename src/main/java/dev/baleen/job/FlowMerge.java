@@ -1,14 +1,14 @@
 package dev.baleen.job;
 
-import dev.baleen.model.BaleenException;
-import dev.baleen.model.ErrorCode;
 import dev.baleen.merge.Memory;
 import dev.baleen.merge.Outcome;
 import dev.baleen.merge.Presence;
 import dev.baleen.merge.Rule;
 import dev.baleen.merge.Truncations;
+import dev.baleen.model.BaleenException;
 import dev.baleen.model.Change;
 import dev.baleen.model.Counts;
+import dev.baleen.model.ErrorCode;
 import dev.baleen.model.Position;
 import dev.baleen.model.RejectRow;
 import dev.baleen.pipeline.Flow;
@@ -27,9 +27,12 @@ record FlowMerge(
   /** The memory is that of the change's key. */
   Merged merge(Memory memory, Change change) {
     if (change.row().width() != flow.inputs().size()) {
-  throw new BaleenException(ErrorCode.UNAVAILABLE, flow.source(), "The table has gained a column, and the target follows.");
-}
-Position twin = presence.see(memory, change);
+      throw new BaleenException(
+          ErrorCode.UNAVAILABLE,
+          flow.source(),
+          "The table has gained a column, and the target follows.");
+    }
+    Position twin = presence.see(memory, change);
     Outcome outcome = rule.merge(memory, change);
     Counts counts = outcome.verdict().count();
     Position rival = outcome.rival();

@@ -1,8 +1,5 @@
 package dev.baleen.job;
 
-import dev.baleen.pipeline.Amendment;
-import dev.baleen.target.Amendments;
-import dev.baleen.pipeline.Flow;
 import dev.baleen.database.Database;
 import dev.baleen.model.Change;
 import dev.baleen.model.Endpoint;
@@ -11,11 +8,14 @@ import dev.baleen.model.Key;
 import dev.baleen.model.Mark;
 import dev.baleen.model.Reject;
 import dev.baleen.model.Row;
+import dev.baleen.pipeline.Amendment;
+import dev.baleen.pipeline.Flow;
 import dev.baleen.pipeline.Plan;
 import dev.baleen.pipeline.SourceSpec;
 import dev.baleen.source.Commits;
 import dev.baleen.source.Feeds;
 import dev.baleen.source.SourceContext;
+import dev.baleen.target.Amendments;
 import dev.baleen.target.Fence;
 import dev.baleen.target.PipelineRow;
 import dev.baleen.target.Receipt;
@@ -100,7 +100,10 @@ final class Graph {
             "commit",
             Types.VOID,
             new CommitOperator(
-                plan, run, sources.size(), feeds.members().get(0).spec() instanceof SourceSpec.Log log ? log : null))
+                plan,
+                run,
+                sources.size(),
+                feeds.members().get(0).spec() instanceof SourceSpec.Log log ? log : null))
         .uid("baleen-commit")
         .forceNonParallel();
   }
@@ -136,13 +139,17 @@ final class Graph {
         return Waiters.lock(database, run.pipeline()).isHeld();
       }
 
-      @Override public Plan current(Plan plan) { return new Amendments(database, run.pipeline()).current(plan); }
+      @Override
+      public Plan current(Plan plan) {
+        return new Amendments(database, run.pipeline()).current(plan);
+      }
 
-@Override public void record(Flow flow, String storage, Function<String, List<Amendment>> found) {
-  new Amendments(database, run.pipeline()).record(run, flow, storage, found);
-}
+      @Override
+      public void record(Flow flow, String storage, Function<String, List<Amendment>> found) {
+        new Amendments(database, run.pipeline()).record(run, flow, storage, found);
+      }
 
-@Override
+      @Override
       public void close() {
         database.close();
       }

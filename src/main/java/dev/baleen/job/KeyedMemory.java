@@ -1,34 +1,34 @@
 package dev.baleen.job;
 
-import java.util.stream.Stream;
-import dev.baleen.model.Key;
-import org.apache.flink.runtime.state.KeyedStateBackend;
-import java.util.function.Consumer;
-import org.apache.flink.runtime.state.VoidNamespace;
 import dev.baleen.merge.Current;
 import dev.baleen.merge.Memory;
 import dev.baleen.merge.Newest;
 import dev.baleen.merge.Node;
 import dev.baleen.merge.Patched;
 import dev.baleen.merge.Sighting;
+import dev.baleen.model.Key;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.apache.flink.api.common.state.KeyedStateStore;
 import org.apache.flink.api.common.state.MapState;
 import org.apache.flink.api.common.state.MapStateDescriptor;
 import org.apache.flink.api.common.state.ValueState;
 import org.apache.flink.api.common.state.ValueStateDescriptor;
 import org.apache.flink.api.common.typeutils.base.IntSerializer;
+import org.apache.flink.runtime.state.KeyedStateBackend;
+import org.apache.flink.runtime.state.VoidNamespace;
 import org.apache.flink.util.FlinkRuntimeException;
 import org.jspecify.annotations.Nullable;
 
 /** The current key's state in RocksDB. A part is registered when it is first used. */
 final class KeyedMemory implements Memory {
   private static final String SIGHTING = "sighting";
-private static final int CACHED_BRANCHES = 2_048;
+  private static final int CACHED_BRANCHES = 2_048;
 
   private record Place(Object key, int node) {}
 
@@ -125,7 +125,7 @@ private static final int CACHED_BRANCHES = 2_048;
   @Override
   public Cell<Node> node(int id) {
     MapState<Integer, Node> state = nodes();
-Place place = new Place(currentKey.get(), id);
+    Place place = new Place(currentKey.get(), id);
     return new Cell<>() {
       private void remember(@Nullable Node node) {
         if (node == null || node.isLeaf()) {
@@ -165,18 +165,43 @@ Place place = new Place(currentKey.get(), id);
     };
   }
 
-private MapState<Integer, Node> nodes() {
-  if (nodes == null) { nodes = store.getMapState(new MapStateDescriptor<>(stateName(Part.NODES), IntSerializer.INSTANCE, Formats.NODE.serializer())); }
-  return nodes;
-}
-
-/** Clears all state of some keys. It walks over every key. */
-void forget(KeyedStateBackend<Key> backend, java.util.function.Predicate<Key> which, Consumer<Key> select) {
-  Map<String, Runnable> parts = Map.of(stateName(Part.NEWEST), () -> newest().set(null), stateName(Part.PATCHED), () -> patched().set(null), stateName(Part.CURRENT), () -> current().set(null), stateName(Part.NODES), () -> nodes().clear(), SIGHTING, () -> sighting().set(null));
-  parts.forEach((name, clear) -> {
-    try (Stream<Key> keys = backend.getKeys(name, VoidNamespace.INSTANCE)) {
-      keys.filter(which).forEach(key -> { select.accept(key); clear.run(); });
+  private MapState<Integer, Node> nodes() {
+    if (nodes == null) {
+      nodes =
+          store.getMapState(
+              new MapStateDescriptor<>(
+                  stateName(Part.NODES), IntSerializer.INSTANCE, Formats.NODE.serializer()));
     }
-  });
-}
+    return nodes;
+  }
+
+  /** Clears all state of some keys. It walks over every key. */
+  void forget(
+      KeyedStateBackend<Key> backend,
+      java.util.function.Predicate<Key> which,
+      Consumer<Key> select) {
+    Map<String, Runnable> parts =
+        Map.of(
+            stateName(Part.NEWEST),
+            () -> newest().set(null),
+            stateName(Part.PATCHED),
+            () -> patched().set(null),
+            stateName(Part.CURRENT),
+            () -> current().set(null),
+            stateName(Part.NODES),
+            () -> nodes().clear(),
+            SIGHTING,
+            () -> sighting().set(null));
+    parts.forEach(
+        (name, clear) -> {
+          try (Stream<Key> keys = backend.getKeys(name, VoidNamespace.INSTANCE)) {
+            keys.filter(which)
+                .forEach(
+                    key -> {
+                      select.accept(key);
+                      clear.run();
+                    });
+          }
+        });
+  }
 }

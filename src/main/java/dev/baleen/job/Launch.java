@@ -1,6 +1,5 @@
 package dev.baleen.job;
 
-import java.util.stream.Collectors;
 import dev.baleen.database.Database;
 import dev.baleen.model.BaleenException;
 import dev.baleen.model.ErrorCode;
@@ -22,6 +21,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,7 +31,8 @@ import org.jspecify.annotations.Nullable;
  * @param adopting the ids of the targets whose load started with rows in them
  * @param linked whether foreign keys lead from one of the targets to another
  * @param restore the checkpoint or savepoint to resume from
- * @param dropsState whether flows have been removed, so that the state may have parts that nothing claims
+ * @param dropsState whether flows have been removed, so that the state may have parts that nothing
+ *     claims
  */
 record Launch(
     Plan plan,
@@ -40,7 +41,9 @@ record Launch(
     String baseline,
     Set<Integer> adopting,
     boolean linked,
-    @Nullable String restore, boolean dropsState) { /** Where a run's state comes from. */
+    @Nullable String restore,
+    boolean dropsState) {
+  /** Where a run's state comes from. */
   interface States {
     /** The highest run that has left state here, or 0. */
     long lastRun();
@@ -85,7 +88,10 @@ record Launch(
                   + ". This waits for the source's open transactions.");
         }
         Feed.Start start = feeds.begin(plan, books.ownHandle());
-        registry.recordStart(start.cursor(), start.baseline(), start.expectedEvents()); } else { revise(plan, feeds, books, registry, number, messages); }
+        registry.recordStart(start.cursor(), start.baseline(), start.expectedEvents());
+      } else {
+        revise(plan, feeds, books, registry, number, messages);
+      }
       PipelineRow row = books.pipeline().orElseThrow();
       Set<Integer> rejecting = books.rejecting();
       List<Flow> flows =
@@ -99,22 +105,50 @@ record Launch(
           row.sourceBaseline(),
           books.adopting(),
           target.catalog().areLinked(plan.targets().stream().map(Target::name).toList()),
-          restore, books.flows().stream().anyMatch(flow -> !plan.has(flow.id()))); } }
+          restore,
+          books.flows().stream().anyMatch(flow -> !plan.has(flow.id())));
+    }
+  }
 
   /** Follows the flows that have been added or removed since the last run. */
-private static void revise(Plan plan, Feeds feeds, Bookkeeping books, Registry registry, long run, Consumer<String> messages) {
-  Set<Integer> known = books.flows().stream().map(Bookkeeping.FlowRow::id).collect(Collectors.toSet());
-  Plan added = plan.withFlows(plan.flows().stream().filter(flow -> !known.contains(flow.id())).toList());
-  List<Bookkeeping.FlowRow> removed = books.flows().stream().filter(flow -> !plan.has(flow.id())).toList();
-  if (added.flows().isEmpty() && removed.isEmpty()) { return; }
-  added.flows().forEach(flow -> messages.accept("The flow to " + flow.target().name() + " is new, and will be loaded."));
-  removed.forEach(flow -> messages.accept("The flow to " + flow.target() + " has been removed. Its table stays as it is."));
-  PipelineRow row = books.pipeline().orElseThrow();
-  Set<Integer> ids = added.byFlow(Flow::id).keySet();
-  registry.add(plan, ids, added.byFlow(flow -> feeds.of(flow.id()).lineage(flow)), run, feeds.revise(plan, ids, row.sourceHandle(), row.sourceBaseline()), added.flows().stream().mapToLong(flow -> feeds.of(flow.id()).estimate(flow)).sum());
-}
+  private static void revise(
+      Plan plan,
+      Feeds feeds,
+      Bookkeeping books,
+      Registry registry,
+      long run,
+      Consumer<String> messages) {
+    Set<Integer> known =
+        books.flows().stream().map(Bookkeeping.FlowRow::id).collect(Collectors.toSet());
+    Plan added =
+        plan.withFlows(plan.flows().stream().filter(flow -> !known.contains(flow.id())).toList());
+    List<Bookkeeping.FlowRow> removed =
+        books.flows().stream().filter(flow -> !plan.has(flow.id())).toList();
+    if (added.flows().isEmpty() && removed.isEmpty()) {
+      return;
+    }
+    added
+        .flows()
+        .forEach(
+            flow ->
+                messages.accept(
+                    "The flow to " + flow.target().name() + " is new, and will be loaded."));
+    removed.forEach(
+        flow ->
+            messages.accept(
+                "The flow to " + flow.target() + " has been removed. Its table stays as it is."));
+    PipelineRow row = books.pipeline().orElseThrow();
+    Set<Integer> ids = added.byFlow(Flow::id).keySet();
+    registry.add(
+        plan,
+        ids,
+        added.byFlow(flow -> feeds.of(flow.id()).lineage(flow)),
+        run,
+        feeds.revise(plan, ids, row.sourceHandle(), row.sourceBaseline()),
+        added.flows().stream().mapToLong(flow -> feeds.of(flow.id()).estimate(flow)).sum());
+  }
 
-/** Refuses what is plain from here. Whether a state fits the target is the committer's to say. */
+  /** Refuses what is plain from here. Whether a state fits the target is the committer's to say. */
   private static @Nullable String restore(
       Plan plan, Optional<PipelineRow> known, RunOptions options, States states) {
     Optional<String> state =

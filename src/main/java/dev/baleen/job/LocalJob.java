@@ -95,8 +95,8 @@ public final class LocalJob implements AutoCloseable {
     local.put("io.tmp.dirs", states.scratch().toString());
     local.put("web.tmpdir", states.scratch().toString());
     local.put("rest.bind-port", "0");
-local.put("web.submit.enable", "false");
-local.put("web.cancel.enable", "false");
+    local.put("web.submit.enable", "false");
+    local.put("web.cancel.enable", "false");
     local.put("classloader.check-leaked-classloader", "false");
     // Both ends are in this process, so a pause of it is no failure.
     local.put("heartbeat.timeout", "24 h");
@@ -129,9 +129,11 @@ local.put("web.cancel.enable", "false");
   }
 
   /** Flink's web UI and REST API. */
-public java.net.URI web() { return cluster.getRestAddress().join(); }
+  public java.net.URI web() {
+    return cluster.getRestAddress().join();
+  }
 
-public Run run() {
+  public Run run() {
     return launch.run();
   }
 

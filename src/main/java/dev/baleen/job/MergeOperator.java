@@ -1,9 +1,5 @@
 package dev.baleen.job;
 
-import java.util.HashSet;
-import java.util.ArrayList;
-import org.apache.flink.api.common.typeutils.base.IntSerializer;
-import dev.baleen.target.Amendments;
 import static java.util.Objects.requireNonNull;
 
 import dev.baleen.database.Database;
@@ -20,8 +16,11 @@ import dev.baleen.model.Target;
 import dev.baleen.pipeline.Flow;
 import dev.baleen.pipeline.Plan;
 import dev.baleen.source.Failures;
+import dev.baleen.target.Amendments;
 import dev.baleen.target.Merged;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -29,6 +28,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
+import org.apache.flink.api.common.typeutils.base.IntSerializer;
 import org.apache.flink.runtime.state.KeyGroupRange;
 import org.apache.flink.runtime.state.KeyGroupRangeAssignment;
 import org.apache.flink.runtime.state.StateInitializationContext;
@@ -46,8 +46,8 @@ final class MergeOperator extends AbstractStreamOperator<Merged>
   private final Plan submitted;
   private final Set<Integer> adopting;
   private transient Plan plan;
-private transient ListState<Integer> storedTargets;
-private transient boolean restored;
+  private transient ListState<Integer> storedTargets;
+  private transient boolean restored;
   private transient Map<Integer, FlowMerge> routes;
   private transient KeyedMemory memory;
   private transient Comparisons comparisons;
@@ -62,7 +62,10 @@ private transient boolean restored;
 
   @Override
   public void initializeState(StateInitializationContext context) throws Exception {
-storedTargets = context.getOperatorStateStore().getUnionListState(new ListStateDescriptor<>("targets", IntSerializer.INSTANCE));
+    storedTargets =
+        context
+            .getOperatorStateStore()
+            .getUnionListState(new ListStateDescriptor<>("targets", IntSerializer.INSTANCE));
     restored = context.isRestored();
     memory = new KeyedMemory(context.getKeyedStateStore(), this::getCurrentKey);
     storedTruncations =
@@ -74,17 +77,21 @@ storedTargets = context.getOperatorStateStore().getUnionListState(new ListStateD
 
   @Override
   public void open() throws Exception {
-    plan = Failures.get(() -> {
-  try (Database database = Database.open(submitted.target(), "merge")) { return new Amendments(database, submitted.name()).current(submitted); }
-});
-var task = getRuntimeContext().getTaskInfo();
+    plan =
+        Failures.get(
+            () -> {
+              try (Database database = Database.open(submitted.target(), "merge")) {
+                return new Amendments(database, submitted.name()).current(submitted);
+              }
+            });
+    var task = getRuntimeContext().getTaskInfo();
     groups =
         KeyGroupRangeAssignment.computeKeyGroupRangeForOperatorIndex(
             Graph.MAX_PARALLELISM,
             task.getNumberOfParallelSubtasks(),
             task.getIndexOfThisSubtask());
     forgetRemovedTargets();
-Map<Integer, Truncations> byTarget = new HashMap<>();
+    Map<Integer, Truncations> byTarget = new HashMap<>();
     Function<Integer, Truncations> truncations =
         target -> byTarget.computeIfAbsent(target, unused -> new Truncations());
     setCurrentKey(ownKey());
@@ -99,23 +106,28 @@ Map<Integer, Truncations> byTarget = new HashMap<>();
   }
 
   /** Their state would mislead a later flow into a table of the same name. */
-private void forgetRemovedTargets() throws Exception {
-  List<Integer> kept = plan.targets().stream().map(Target::id).toList();
-  Set<Integer> removed = new HashSet<>();
-  storedTargets.get().forEach(removed::add);
-  kept.forEach(removed::remove);
-  storedTargets.update(kept);
-  if (removed.isEmpty()) { return; }
-  memory.forget(getKeyedStateBackend(), key -> removed.contains(key.target()), this::setCurrentKey);
-  for (Key group : KeyGroups.keys().subList(groups.getStartKeyGroup(), groups.getEndKeyGroup() + 1)) {
-    setCurrentKey(group);
-    List<Truncations.Entry> entries = new ArrayList<>();
-    storedTruncations.get().forEach(entries::add);
-    storedTruncations.update(entries.stream().filter(entry -> !removed.contains(entry.target())).toList());
+  private void forgetRemovedTargets() throws Exception {
+    List<Integer> kept = plan.targets().stream().map(Target::id).toList();
+    Set<Integer> removed = new HashSet<>();
+    storedTargets.get().forEach(removed::add);
+    kept.forEach(removed::remove);
+    storedTargets.update(kept);
+    if (removed.isEmpty()) {
+      return;
+    }
+    memory.forget(
+        getKeyedStateBackend(), key -> removed.contains(key.target()), this::setCurrentKey);
+    for (Key group :
+        KeyGroups.keys().subList(groups.getStartKeyGroup(), groups.getEndKeyGroup() + 1)) {
+      setCurrentKey(group);
+      List<Truncations.Entry> entries = new ArrayList<>();
+      storedTruncations.get().forEach(entries::add);
+      storedTruncations.update(
+          entries.stream().filter(entry -> !removed.contains(entry.target())).toList());
+    }
   }
-}
 
-/** Of the copies of a change of all keys, the one that this subtask acts on. It comes first. */
+  /** Of the copies of a change of all keys, the one that this subtask acts on. It comes first. */
   private Key ownKey() {
     return KeyGroups.keys().get(groups.getStartKeyGroup());
   }

@@ -1,45 +1,59 @@
 package dev.baleen.job;
 
-import java.util.concurrent.TimeUnit;
-import dev.baleen.pipeline.Plan;
-import java.util.Optional;
-import dev.baleen.target.PipelineRow;
-import java.util.Map;
-import dev.baleen.target.Committer;
-import dev.baleen.target.Bookkeeping;
-import java.io.Closeable;
-import java.util.concurrent.ScheduledExecutorService;
-import org.slf4j.LoggerFactory;
-import dev.baleen.model.Mark;
-import org.jspecify.annotations.Nullable;
-import java.util.concurrent.Executors;
-import java.util.stream.Collectors;
-import org.slf4j.Logger;
-import java.util.function.ToLongFunction;
-import dev.baleen.model.Counts;
-import java.util.function.Supplier;
 import dev.baleen.database.Database;
-import java.nio.file.Path;
-import dev.baleen.pipeline.SourceSpec;
+import dev.baleen.model.Counts;
+import dev.baleen.model.Mark;
 import dev.baleen.pipeline.Flow;
-import org.apache.flink.util.concurrent.ExecutorThreadFactory;
+import dev.baleen.pipeline.Plan;
+import dev.baleen.pipeline.SourceSpec;
 import dev.baleen.source.Feed;
+import dev.baleen.target.Bookkeeping;
+import dev.baleen.target.Committer;
+import dev.baleen.target.PipelineRow;
+import java.io.Closeable;
+import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import java.util.function.ToLongFunction;
+import java.util.stream.Collectors;
 import org.apache.flink.metrics.Gauge;
 import org.apache.flink.metrics.MetricGroup;
+import org.apache.flink.util.concurrent.ExecutorThreadFactory;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
- * The job's Flink metrics. The counts are those that the target has committed, so no restart repeats
- * them. A thread of its own reads them, so that they move while a commit is stuck.
+ * The job's Flink metrics. The counts are those that the target has committed, so no restart
+ * repeats them. A thread of its own reads them, so that they move while a commit is stuck.
  */
 final class Monitor implements Closeable {
   private static final Logger LOG = LoggerFactory.getLogger(Monitor.class);
   private static final Duration EVERY = Duration.ofSeconds(5);
   private static final long UNKNOWN = -1;
 
-  private static final Map<String, ToLongFunction<Counts>> COUNTS = Map.of("read", Counts::read, "applied", Counts::applied, "stale", Counts::stale, "unchanged", Counts::unchanged, "conflicts", Counts::conflicts, "rejected", Counts::rejected);
+  private static final Map<String, ToLongFunction<Counts>> COUNTS =
+      Map.of(
+          "read",
+          Counts::read,
+          "applied",
+          Counts::applied,
+          "stale",
+          Counts::stale,
+          "unchanged",
+          Counts::unchanged,
+          "conflicts",
+          Counts::conflicts,
+          "rejected",
+          Counts::rejected);
 
-  private final ScheduledExecutorService thread = Executors.newSingleThreadScheduledExecutor(new ExecutorThreadFactory("baleen metrics"));
+  private final ScheduledExecutorService thread =
+      Executors.newSingleThreadScheduledExecutor(new ExecutorThreadFactory("baleen metrics"));
   private final Plan plan;
   private final SourceSpec.@Nullable Log log;
   private volatile Map<Integer, Counts> counts = Map.of();
@@ -53,19 +67,37 @@ final class Monitor implements Closeable {
     this.log = log;
     MetricGroup group = operator.addGroup("baleen");
     for (Flow flow : plan.flows()) {
-      MetricGroup ofFlow = group.addGroup("source", flow.source()).addGroup("target", flow.target().name().toString());
-      COUNTS.forEach((name, count) -> gauge(ofFlow, name, () -> Optional.ofNullable(counts.get(flow.id())).map(count::applyAsLong)));
+      MetricGroup ofFlow =
+          group
+              .addGroup("source", flow.source())
+              .addGroup("target", flow.target().name().toString());
+      COUNTS.forEach(
+          (name, count) ->
+              gauge(
+                  ofFlow,
+                  name,
+                  () -> Optional.ofNullable(counts.get(flow.id())).map(count::applyAsLong)));
     }
     gauge(group, "version", () -> row.map(PipelineRow::version));
     gauge(group, "loading", () -> row.map(found -> found.phase() == Mark.Phase.LOADING ? 1L : 0L));
     gauge(group, "load_done", () -> row.map(found -> found.loadDone() + found.waiting()));
     gauge(group, "load_expected", () -> row.map(PipelineRow::loadExpected));
-    gauge(group, "lag_ms", () -> row.flatMap(PipelineRow::lag).map(lag -> lag.plusNanos(Math.max(0, System.nanoTime() - rowNanos - 2 * EVERY.toNanos())).toMillis()));
+    gauge(
+        group,
+        "lag_ms",
+        () ->
+            row.flatMap(PipelineRow::lag)
+                .map(
+                    lag ->
+                        lag.plusNanos(
+                                Math.max(0, System.nanoTime() - rowNanos - 2 * EVERY.toNanos()))
+                            .toMillis()));
     gauge(group, "lag_bytes", () -> backlog.map(Feed.Backlog::pendingBytes));
     gauge(group, "log_retained_bytes", () -> backlog.map(Feed.Backlog::retainedBytes));
     gauge(group, "commit_ms", () -> Optional.of(committer.lastCommit().toMillis()));
     gauge(group, "staged_rows", () -> Optional.of(committer.stagedRows()));
-    thread.scheduleWithFixedDelay(this::read, EVERY.toMillis() / 2, EVERY.toMillis(), TimeUnit.MILLISECONDS);
+    thread.scheduleWithFixedDelay(
+        this::read, EVERY.toMillis() / 2, EVERY.toMillis(), TimeUnit.MILLISECONDS);
   }
 
   private static void gauge(MetricGroup group, String name, Supplier<Optional<Long>> value) {
@@ -75,7 +107,9 @@ final class Monitor implements Closeable {
   private void read() {
     try (Database target = Database.open(plan.target(), "metrics")) {
       Bookkeeping books = new Bookkeeping(target, plan.name());
-      counts = books.flows().stream().collect(Collectors.toMap(Bookkeeping.FlowRow::id, Bookkeeping.FlowRow::counts));
+      counts =
+          books.flows().stream()
+              .collect(Collectors.toMap(Bookkeeping.FlowRow::id, Bookkeeping.FlowRow::counts));
       row = books.pipeline();
       rowNanos = System.nanoTime();
       if (log != null) {
@@ -89,5 +123,7 @@ final class Monitor implements Closeable {
   }
 
   @Override
-  public void close() { thread.shutdownNow(); }
+  public void close() {
+    thread.shutdownNow();
+  }
 }

@@ -1,8 +1,5 @@
 package dev.baleen.job;
 
-import dev.baleen.pipeline.Lineage;
-import dev.baleen.target.Amendments;
-import java.util.Map;
 import dev.baleen.database.Database;
 import dev.baleen.model.BaleenException;
 import dev.baleen.model.ErrorCode;
@@ -12,14 +9,17 @@ import dev.baleen.model.Table;
 import dev.baleen.pipeline.Flow;
 import dev.baleen.pipeline.FlowBinder;
 import dev.baleen.pipeline.FlowSpec;
+import dev.baleen.pipeline.Lineage;
 import dev.baleen.pipeline.Pipeline;
 import dev.baleen.pipeline.Plan;
 import dev.baleen.source.Feeds;
+import dev.baleen.target.Amendments;
 import dev.baleen.target.Bookkeeping;
 import dev.baleen.target.Fitness;
 import dev.baleen.target.PipelineRow;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -50,8 +50,16 @@ public final class Preflight {
       if (database != null) {
         database.catalog().checkServer(problems);
       }
-      Map<Integer, Lineage> lineages = database != null && !options.resync() && new Bookkeeping(database, pipeline.name()).pipeline().filter(PipelineRow::hasCommitted).isPresent() ? new Amendments(database, pipeline.name()).lineages() : Map.of();
-List<Flow> flows = sourceAnswers ? bind(database, lineages) : List.of();
+      Map<Integer, Lineage> lineages =
+          database != null
+                  && !options.resync()
+                  && new Bookkeeping(database, pipeline.name())
+                      .pipeline()
+                      .filter(PipelineRow::hasCommitted)
+                      .isPresent()
+              ? new Amendments(database, pipeline.name()).lineages()
+              : Map.of();
+      List<Flow> flows = sourceAnswers ? bind(database, lineages) : List.of();
       if (database == null || flows.size() < pipeline.flows().size()) {
         return Optional.empty();
       }
@@ -82,7 +90,12 @@ List<Flow> flows = sourceAnswers ? bind(database, lineages) : List.of();
     for (Problem problem : failure.problems()) {
       ErrorCode code = problem.code();
       if (code.severity() != ErrorCode.Severity.REFUSAL) {
-        code = code == ErrorCode.UNAVAILABLE ? ErrorCode.CANNOT_CONNECT : code == ErrorCode.SCHEMA_CHANGED ? ErrorCode.SOURCE_NOT_READY : ErrorCode.CHECK_FAILED;
+        code =
+            code == ErrorCode.UNAVAILABLE
+                ? ErrorCode.CANNOT_CONNECT
+                : code == ErrorCode.SCHEMA_CHANGED
+                    ? ErrorCode.SOURCE_NOT_READY
+                    : ErrorCode.CHECK_FAILED;
       }
       problems.add(code, problem.place(), problem.message());
     }
@@ -116,13 +129,14 @@ List<Flow> flows = sourceAnswers ? bind(database, lineages) : List.of();
   }
 
   /** A flow that has state is bound to the table as it was then, and amended. */
-private List<Flow> bind(@Nullable Database target, Map<Integer, Lineage> lineages) {
+  private List<Flow> bind(@Nullable Database target, Map<Integer, Lineage> lineages) {
     List<Flow> flows = new ArrayList<>();
     for (FlowSpec spec : pipeline.flows()) {
       Table existing =
           target == null ? null : target.catalog().describe(spec.target().value()).orElse(null);
       Lineage lineage = lineages.getOrDefault(spec.id(), Lineage.NONE);
-Optional<Table> source = feeds.of(spec.id()).describe(spec, problems).map(now -> base(spec, now, lineage));
+      Optional<Table> source =
+          feeds.of(spec.id()).describe(spec, problems).map(now -> base(spec, now, lineage));
       Optional<Flow> flow =
           source.flatMap(
               table ->
@@ -141,18 +155,26 @@ Optional<Table> source = feeds.of(spec.id()).describe(spec, problems).map(now ->
                   source.flatMap(
                       table ->
                           new FlowBinder(pipeline, spec, table, new Problems()).bind(null, flows)))
-          .map(lineage::amend).map(amended -> existing == null || lineage.amendments().isEmpty() ? amended : amended.fittedTo(existing)).ifPresent(flows::add);
+          .map(lineage::amend)
+          .map(
+              amended ->
+                  existing == null || lineage.amendments().isEmpty()
+                      ? amended
+                      : amended.fittedTo(existing))
+          .ifPresent(flows::add);
     }
     return flows;
   }
 
   /** A declaration that needs the table as it is now has changed, and is reported as that. */
-private Table base(FlowSpec spec, Table now, Lineage lineage) {
-  Table then = lineage.base(now, spec);
-  return new FlowBinder(pipeline, spec, then, new Problems()).bind(null, List.of()).isPresent() ? then : now;
-}
+  private Table base(FlowSpec spec, Table now, Lineage lineage) {
+    Table then = lineage.base(now, spec);
+    return new FlowBinder(pipeline, spec, then, new Problems()).bind(null, List.of()).isPresent()
+        ? then
+        : now;
+  }
 
-/** The table that a first run would create. */
+  /** The table that a first run would create. */
   private @Nullable Table design(FlowSpec spec, Table source, Database target) {
     return new FlowBinder(pipeline, spec, source, new Problems())
         .bind(null, List.of())
@@ -170,9 +192,9 @@ private Table base(FlowSpec spec, Table now, Lineage lineage) {
         .members()
         .forEach(member -> member.feed().check(member.share(plan), handle, resuming, problems));
     for (Flow flow : resuming ? plan.flows() : List.<Flow>of()) {
-  attempt(() -> feeds.of(flow.id()).checkGrowth(plan, flow));
-}
-if (!options.resync() || options.acceptGap()) {
+      attempt(() -> feeds.of(flow.id()).checkGrowth(plan, flow));
+    }
+    if (!options.resync() || options.acceptGap()) {
       return;
     }
     for (Bookkeeping.FlowRow known : books.flows()) {

@@ -24,7 +24,9 @@ final class StateWire {
   }
 
   static Ledger readLedger(DataInput in) throws IOException {
-    return new Ledger(Wire.readText(in), Wire.readById(in, Wire::readNumber),
+    return new Ledger(
+        Wire.readText(in),
+        Wire.readById(in, Wire::readNumber),
         Wire.readText(in),
         Wire.readNumber(in),
         Wire.readList(in, StateWire::readPending));

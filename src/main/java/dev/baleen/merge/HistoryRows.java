@@ -67,9 +67,12 @@ final class HistoryRows {
   }
 
   /** Values from state can be older than some of the columns. */
-Row filled(Row values) { return target.filled(values); }
+  Row filled(Row values) {
+    return target.filled(values);
+  }
 
-Row row(Row known, Row start, @Nullable Row end) { Row values = filled(known);
+  Row row(Row known, Row start, @Nullable Row end) {
+    Row values = filled(known);
     Row.Builder row = new Row.Builder(target.columns().size(), values.bytes().length + 64);
     for (int column : stored) {
       row.add(values, column);
@@ -91,8 +94,11 @@ Row row(Row known, Row start, @Nullable Row end) { Row values = filled(known);
     if (first == null || second == null) {
       return first == null && second == null;
     }
-    Row one = filled(first); Row other = filled(second);
-for (int column : target.keeping().tracked()) { if (!one.sameValue(column, other) && !sameNumber(column, one.text(column), other.text(column))) {
+    Row one = filled(first);
+    Row other = filled(second);
+    for (int column : target.keeping().tracked()) {
+      if (!one.sameValue(column, other)
+          && !sameNumber(column, one.text(column), other.text(column))) {
         return false;
       }
     }
@@ -109,7 +115,10 @@ for (int column : target.keeping().tracked()) { if (!one.sameValue(column, other
 
   /** Whether two events differ in noise at most. */
   boolean sameContent(@Nullable Row first, @Nullable Row second) {
-    return same(storedBusiness, first == null ? null : filled(first), second == null ? null : filled(second));
+    return same(
+        storedBusiness,
+        first == null ? null : filled(first),
+        second == null ? null : filled(second));
   }
 
   private static boolean same(int[] columns, @Nullable Row first, @Nullable Row second) {

@@ -1,10 +1,10 @@
 package dev.baleen.merge;
 
-import dev.baleen.model.Target;
 import dev.baleen.model.Change;
 import dev.baleen.model.Digest;
 import dev.baleen.model.Position;
 import dev.baleen.model.Sequence;
+import dev.baleen.model.Target;
 import org.jspecify.annotations.Nullable;
 
 /**

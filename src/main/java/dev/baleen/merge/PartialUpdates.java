@@ -60,7 +60,9 @@ final class PartialUpdates implements Rule {
         found == null
                 || found.newest().equals(Newest.ADOPTED)
                 || change.origin().voids(found.newest().position())
-            ? null : new Patched(found.newest(), found.deleted(), target.filled(found.row()), found.written());
+            ? null
+            : new Patched(
+                found.newest(), found.deleted(), target.filled(found.row()), found.written());
     boolean truncate = change.operation() == Operation.TRUNCATE;
     // A truncate comes before the events that share its sequence.
     Stamp stamp = truncate ? new Stamp(change.sequence(), Position.ADOPTED) : Stamp.of(change);
@@ -71,7 +73,8 @@ final class PartialUpdates implements Rule {
       return Outcome.STALE;
     }
     Newest incoming =
-        new Newest(stamp.sequence(), stamp.position(), Newest.of(change, target, business).content());
+        new Newest(
+            stamp.sequence(), stamp.position(), Newest.of(change, target, business).content());
     if (known == null) {
       Patched first = patch(blank(incoming), incoming, change, stamp);
       memory.patched().set(first);

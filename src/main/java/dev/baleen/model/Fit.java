@@ -45,9 +45,12 @@ public final class Fit {
 
   /** Whether every value of one type fits the other, so that none needs a {@link #check}. */
   public static boolean isCertain(ColumnType from, ColumnType to) {
+    // MySQL's json can hold a decimal, and its enum a value, that no text brings back.
     boolean alike =
         to.vendor() != null
-            ? to.vendor().equals(from.vendor())
+            ? (to.vendor().equals(from.vendor())
+                && to.kind() != Kind.JSON
+                && to.vendor().labels().isEmpty())
             : from.vendor() == null || !(from.kind().isText() || from.kind() == Kind.TIME);
     return alike && sameSql(from, to) && to.kind() != Kind.ENUM;
   }

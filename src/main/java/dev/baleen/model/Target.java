@@ -1,13 +1,13 @@
 package dev.baleen.model;
 
-import java.util.Arrays;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
 import java.io.Serializable;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A target table, as a pipeline writes it. Lists of numbers are positions among its columns.
@@ -25,14 +25,22 @@ public record Target(
     List<Integer> noise,
     Keeping keeping,
     boolean indexed,
-    boolean partitioned, List<Fill> fills) implements Serializable {
-/** What the rows from before a column was added hold in it. */
-public record Fill(@Nullable String value) implements Serializable {}
+    boolean partitioned,
+    List<Fill> fills)
+    implements Serializable {
+  /** What the rows from before a column was added hold in it. */
+  public record Fill(@Nullable String value) implements Serializable {}
 
-public Target(TableName name, List<Column> columns, List<Integer> keys, List<Integer> noise, Keeping keeping, boolean indexed, boolean partitioned) {
-  this(name, columns, keys, noise, keeping, indexed, partitioned, List.of());
-}
-
+  public Target(
+      TableName name,
+      List<Column> columns,
+      List<Integer> keys,
+      List<Integer> noise,
+      Keeping keeping,
+      boolean indexed,
+      boolean partitioned) {
+    this(name, columns, keys, noise, keeping, indexed, partitioned, List.of());
+  }
 
   /**
    * What the table keeps of a key's events.
@@ -87,31 +95,48 @@ public Target(TableName name, List<Column> columns, List<Integer> keys, List<Int
     return new Table(columns.stream().map(mapping).toList(), key, List.of(key), List.of(), false);
   }
 
-public Target with(List<Column> otherColumns, Keeping otherKeeping, List<Fill> otherFills) {
-  return new Target(name, otherColumns, keys, noise, otherKeeping, indexed, partitioned, otherFills);
-}
-
-/** Whether rows can be older than this stored column. */
-public boolean isAdded(int column) { return column >= stored() - fills.size() && column < stored(); }
-
-public @Nullable String fill(int column) {
-  return isAdded(column) ? fills.get(column - stored() + fills.size()).value() : null;
-}
-
-/** Stored columns from state, with those that have been added since. */
-public Row filled(Row row) {
-  if (row.width() >= stored()) { return row; }
-  Row.Builder whole = new Row.Builder(stored());
-  for (int column = 0; column < stored(); column++) {
-    if (column < row.width()) { whole.add(row, column); } else { whole.add(fill(column)); }
+  public Target with(List<Column> otherColumns, Keeping otherKeeping, List<Fill> otherFills) {
+    return new Target(
+        name, otherColumns, keys, noise, otherKeeping, indexed, partitioned, otherFills);
   }
-  return whole.build();
-}
 
-/** The digest of these columns. Added ones at their end count only once they differ from their fill, so adding one changes no digest. */
-public Digest digest(Row row, int[] business) {
-  int count = business.length;
-  while (!fills.isEmpty() && isAdded(business[count - 1]) && !row.isKept(business[count - 1]) && Objects.equals(row.text(business[count - 1]), fill(business[count - 1]))) { count--; }
-  return Digest.of(row, count == business.length ? business : Arrays.copyOf(business, count));
-}
+  /** Whether rows can be older than this stored column. */
+  public boolean isAdded(int column) {
+    return column >= stored() - fills.size() && column < stored();
+  }
+
+  public @Nullable String fill(int column) {
+    return isAdded(column) ? fills.get(column - stored() + fills.size()).value() : null;
+  }
+
+  /** Stored columns from state, with those that have been added since. */
+  public Row filled(Row row) {
+    if (row.width() >= stored()) {
+      return row;
+    }
+    Row.Builder whole = new Row.Builder(stored());
+    for (int column = 0; column < stored(); column++) {
+      if (column < row.width()) {
+        whole.add(row, column);
+      } else {
+        whole.add(fill(column));
+      }
+    }
+    return whole.build();
+  }
+
+  /**
+   * The digest of these columns. Added ones at their end count only once they differ from their
+   * fill, so adding one changes no digest.
+   */
+  public Digest digest(Row row, int[] business) {
+    int count = business.length;
+    while (!fills.isEmpty()
+        && isAdded(business[count - 1])
+        && !row.isKept(business[count - 1])
+        && Objects.equals(row.text(business[count - 1]), fill(business[count - 1]))) {
+      count--;
+    }
+    return Digest.of(row, count == business.length ? business : Arrays.copyOf(business, count));
+  }
 }

@@ -46,7 +46,7 @@ final class VendorFit {
     } else if (type.kind() == ColumnType.Kind.JSON) {
       checkJson(value);
     } else if (type.kind() == ColumnType.Kind.BYTES) {
-      long bytes = value.length() / 2 - 1;
+      long bytes = value.length() / 2 - 1L;
       if (bytes > vendor.size() || (bytes < vendor.size() && vendor.name().equals("binary"))) {
         throw new BadValueException("would be cut or padded by " + type);
       }
@@ -67,8 +67,8 @@ final class VendorFit {
     }
     long bits =
         vendor.name().equals("bit") ? vendor.size() : BITS.getOrDefault(vendor.name(), Long.SIZE);
-    return vendor.isUnsigned() || vendor.name().equals("bit")
-        ? !negative && number.bitLength() <= bits
+    return (vendor.isUnsigned() || vendor.name().equals("bit"))
+        ? (!negative && number.bitLength() <= bits)
         : number.bitLength() < bits;
   }
 

@@ -1,15 +1,16 @@
 package dev.baleen.model;
 
-import java.math.BigInteger;
-import java.util.Objects;
-import java.util.List;
-import java.util.UUID;
-import java.util.Collections;
 import dev.baleen.model.ColumnType.Kind;
+import java.math.BigInteger;
+import java.util.Collections;
+import java.util.List;
+import java.util.Objects;
+import java.util.UUID;
 
 /** The changes of a type that keep every value, and the meaning of every value in a log. */
 public final class Widening {
-  private static final List<String> INTEGERS = List.of("tinyint", "smallint", "mediumint", "int", "bigint");
+  private static final List<String> INTEGERS =
+      List.of("tinyint", "smallint", "mediumint", "int", "bigint");
 
   private Widening() {}
 
@@ -20,7 +21,10 @@ public final class Widening {
     }
     ColumnType.Vendor was = from.vendor();
     ColumnType.Vendor is = to.vendor();
-    return was != null && is != null ? keepsInMySql(was, is) && (was.name().endsWith("int") || isWider(from, to)) : isWider(from, to);
+    if (was == null || is == null) {
+      return isWider(from, to);
+    }
+    return keepsInMySql(was, is) && (was.name().endsWith("int") || isWider(from, to));
   }
 
   private static boolean keepsInMySql(ColumnType.Vendor from, ColumnType.Vendor to) {
@@ -31,22 +35,37 @@ public final class Widening {
       return INTEGERS.indexOf(to.name()) >= INTEGERS.indexOf(from.name());
     }
     if (!from.labels().isEmpty()) {
-      return from.name().equals(to.name()) && Collections.indexOfSubList(to.labels(), from.labels()) == 0;
+      return from.name().equals(to.name())
+          && Collections.indexOfSubList(to.labels(), from.labels()) == 0;
     }
-    boolean unpadded = from.name().matches("(var)?char|varbinary|.*(text|blob)") && to.name().matches("varchar|varbinary|.*(text|blob)");
-    return unpadded ? to.size() >= from.size() : from.name().equals(to.name()) && from.name().matches("char|decimal|time|datetime|timestamp");
+    boolean unpadded =
+        from.name().matches("(var)?char|varbinary|.*(text|blob)")
+            && to.name().matches("varchar|varbinary|.*(text|blob)");
+    return unpadded
+        ? to.size() >= from.size()
+        : from.name().equals(to.name())
+            && from.name().matches("char|decimal|time|datetime|timestamp");
   }
 
   private static boolean isWider(ColumnType from, ColumnType to) {
-    boolean longer = to.precision() == ColumnType.UNLIMITED || (from.precision() != ColumnType.UNLIMITED && to.precision() >= from.precision());
+    boolean longer =
+        to.precision() == ColumnType.UNLIMITED
+            || (from.precision() != ColumnType.UNLIMITED && to.precision() >= from.precision());
     return switch (to.kind()) {
-      case DECIMAL -> from.kind().isExactNumber() && (to.precision() == ColumnType.UNLIMITED || (from.precision() != ColumnType.UNLIMITED && to.scale() >= from.scale() && to.precision() - to.scale() >= wholeDigits(from)));
+      case DECIMAL ->
+          from.kind().isExactNumber()
+              && (to.precision() == ColumnType.UNLIMITED
+                  || (from.precision() != ColumnType.UNLIMITED
+                      && to.scale() >= from.scale()
+                      && to.precision() - to.scale() >= wholeDigits(from)));
       case INTEGER, TEXT, TIME, TIMESTAMP, TIMESTAMPTZ, BYTES -> from.kind() == to.kind() && longer;
       case BOOLEAN, FLOAT, PADDED_TEXT, DATE, UUID, JSON, ENUM, OPAQUE, UNSUPPORTED -> false;
     };
   }
 
   private static int wholeDigits(ColumnType number) {
-    return number.kind() == Kind.INTEGER ? BigInteger.TWO.pow(number.precision() - 1).toString().length() : number.precision() - number.scale();
+    return number.kind() == Kind.INTEGER
+        ? BigInteger.TWO.pow(number.precision() - 1).toString().length()
+        : number.precision() - number.scale();
   }
 }

@@ -226,10 +226,16 @@ public sealed interface Condition extends Serializable {
     }
   }
 
-/** A condition whose inputs have moved to these positions, as a column was added before them. */
-record Moved(Condition condition, List<Integer> positions) implements Condition {
-  @Override public Stream<Integer> columns() { return condition.columns().map(positions::get); }
+  /** A condition whose inputs have moved to these positions, as a column was added before them. */
+  record Moved(Condition condition, List<Integer> positions) implements Condition {
+    @Override
+    public Stream<Integer> columns() {
+      return condition.columns().map(positions::get);
+    }
 
-  @Override public Truth test(Row row) { return condition.test(row.project(positions.stream().mapToInt(Integer::intValue).toArray())); }
-}
+    @Override
+    public Truth test(Row row) {
+      return condition.test(row.project(positions.stream().mapToInt(Integer::intValue).toArray()));
+    }
+  }
 }

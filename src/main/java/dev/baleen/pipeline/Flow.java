@@ -1,20 +1,19 @@
 package dev.baleen.pipeline;
 
-import java.util.stream.Stream;
-import dev.baleen.model.Widening;
-import java.util.stream.IntStream;
 import dev.baleen.model.Column;
 import dev.baleen.model.Row;
 import dev.baleen.model.Table;
 import dev.baleen.model.Target;
+import dev.baleen.model.Widening;
 import dev.baleen.pipeline.FlowSpec.OnBadEvent;
 import dev.baleen.pipeline.FlowSpec.OnTie;
 import dev.baleen.pipeline.FlowSpec.OnTruncate;
 import java.io.Serializable;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
-
 import java.util.function.IntUnaryOperator;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A flow whose names are resolved against its source and its target.
@@ -44,25 +43,75 @@ public record Flow(
     OnBadEvent onBadEvent,
     OnTruncate onTruncate,
     Reading reading,
-    String declaration, List<Amendment> amendments) implements Serializable {
-/** What becomes of a column that the source gains. */
-public record NewColumns(boolean stored, boolean tracked, boolean nullsIgnored) implements Serializable {}
+    String declaration,
+    List<Amendment> amendments)
+    implements Serializable {
+  /** What becomes of a column that the source gains. */
+  public record NewColumns(boolean stored, boolean tracked, boolean nullsIgnored)
+      implements Serializable {}
 
-/** How often its whole table must have been read. */
-public long loads() { return 1 + amendments.stream().filter(Amendment::reloads).count(); }
+  /** How often its whole table must have been read. */
+  public long loads() {
+    return 1 + amendments.stream().filter(Amendment::reloads).count();
+  }
 
-/** The function gives each input's new position. */
-Flow amended(Amendment amendment, Table table, Target into, List<Column> read, IntUnaryOperator moved) {
-  List<Integer> before = IntStream.range(0, inputs.size()).map(moved).boxed().toList();
-  return new Flow(id, place, source, table, into, read, sequenceBy.stream().map(moved::applyAsInt).toList(), applyAsDeletes == null ? null : new Condition.Moved(applyAsDeletes, before), applyAsTruncates == null ? null : new Condition.Moved(applyAsTruncates, before), mirrored, newColumns, hasRejected, onTie, onBadEvent, onTruncate, reading, declaration, Stream.concat(amendments.stream(), Stream.of(amendment)).toList());
-}
+  /** The function gives each input's new position. */
+  Flow amended(
+      Amendment amendment, Table table, Target into, List<Column> read, IntUnaryOperator moved) {
+    List<Integer> before = IntStream.range(0, inputs.size()).map(moved).boxed().toList();
+    return new Flow(
+        id,
+        place,
+        source,
+        table,
+        into,
+        read,
+        sequenceBy.stream().map(moved::applyAsInt).toList(),
+        applyAsDeletes == null ? null : new Condition.Moved(applyAsDeletes, before),
+        applyAsTruncates == null ? null : new Condition.Moved(applyAsTruncates, before),
+        mirrored,
+        newColumns,
+        hasRejected,
+        onTie,
+        onBadEvent,
+        onTruncate,
+        reading,
+        declaration,
+        Stream.concat(amendments.stream(), Stream.of(amendment)).toList());
+  }
 
-/** With the types that the table has now, unless an amendment still has to widen them. */
-public Flow fittedTo(Table existing) {
-  List<Column> columns = target.columns().stream().map(wanted -> existing.column(wanted.name()).map(found -> found.holding(wanted.type().kind())).filter(found -> Widening.keeps(wanted.type(), found.type())).orElse(wanted)).toList();
-  return new Flow(id, place, source, sourceTable, target.with(columns, target.keeping(), target.fills()), inputs, sequenceBy, applyAsDeletes, applyAsTruncates, mirrored, newColumns, hasRejected, onTie, onBadEvent, onTruncate, reading, declaration, amendments);
-}
-
+  /** With the types that the table has now, unless an amendment still has to widen them. */
+  public Flow fittedTo(Table existing) {
+    List<Column> columns =
+        target.columns().stream()
+            .map(
+                wanted ->
+                    existing
+                        .column(wanted.name())
+                        .map(found -> found.holding(wanted.type().kind()))
+                        .filter(found -> Widening.keeps(wanted.type(), found.type()))
+                        .orElse(wanted))
+            .toList();
+    return new Flow(
+        id,
+        place,
+        source,
+        sourceTable,
+        target.with(columns, target.keeping(), target.fills()),
+        inputs,
+        sequenceBy,
+        applyAsDeletes,
+        applyAsTruncates,
+        mirrored,
+        newColumns,
+        hasRejected,
+        onTie,
+        onBadEvent,
+        onTruncate,
+        reading,
+        declaration,
+        amendments);
+  }
 
   /**
    * Whether each source row's previous version is in the target or in state, which can then supply
@@ -115,6 +164,13 @@ public Flow fittedTo(Table existing) {
         applyAsDeletes,
         applyAsTruncates,
         mirrored,
-        newColumns, true, tie, badEvent, truncate, reading, declaration, amendments);
+        newColumns,
+        true,
+        tie,
+        badEvent,
+        truncate,
+        reading,
+        declaration,
+        amendments);
   }
 }

@@ -90,12 +90,17 @@ public final class FlowBinder {
             deletes,
             truncates,
             mirrored,
-            new Flow.NewColumns(spec.columnList().isEmpty(), spec.history() != null && spec.history().tracked().isEmpty(), List.of().equals(spec.ignoreNullUpdates())), false,
+            new Flow.NewColumns(
+                spec.columnList().isEmpty(),
+                spec.history() != null && spec.history().tracked().isEmpty(),
+                List.of().equals(spec.ignoreNullUpdates())),
+            false,
             spec.onTie(),
             spec.onBadEvent(),
             onTruncate(mirrored),
             spec.reading(),
-            declaration(selection), List.of());
+            declaration(selection),
+            List.of());
     if (earlier.stream()
         .anyMatch(
             other ->
@@ -143,7 +148,7 @@ public final class FlowBinder {
   private void checkCarried(Column column) {
     String cause =
         column.is(Trait.GENERATED) && !spec.reading().isInPasses()
-            ? "is generated, so the log does not carry it"
+            ? "is generated, and a log need not carry such a column"
             : column.type().kind() == Kind.UNSUPPORTED
                 ? "has the type "
                     + column.type()

@@ -1,18 +1,19 @@
 package dev.baleen.pipeline;
 
-import java.util.stream.Stream;
-import java.io.ByteArrayOutputStream;
-import dev.baleen.model.Wire;
-import java.util.stream.Collectors;
-import java.util.List;
-import java.io.UncheckedIOException;
 import dev.baleen.model.Column;
-import java.util.Base64;
-import java.util.Set;
-import java.io.ByteArrayInputStream;
-import dev.baleen.model.Table;
-import java.io.IOException;
 import dev.baleen.model.ColumnWire;
+import dev.baleen.model.Table;
+import dev.baleen.model.Wire;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Base64;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
 /**
  * What a flow's source table was like when the flow was first bound, and how it has grown since.
  * State and staged rows have their columns in this order, so each run binds the flow by it.
@@ -25,29 +26,58 @@ public record Lineage(List<Column> columns, String storage, List<Amendment> amen
   /** For a source that has no catalog. */
   public static final Lineage NONE = new Lineage(List.of(), "", List.of());
 
-  /** The table that the flow's declaration was made for. A new column is in it only if the flow leaves it out by name. */
+  /**
+   * The table that the flow's declaration was made for. A new column is in it only if the flow
+   * leaves it out by name.
+   */
   public Table base(Table now, FlowSpec spec) {
     if (columns.isEmpty()) {
       return now;
     }
-    Set<String> known = Stream.concat(columns.stream(), amendments.stream().map(Amendment::source)).map(Column::name).collect(Collectors.toSet());
-    List<Column> all = Stream.concat(columns.stream().map(then -> now.column(then.name()).filter(found -> found.type().definition().equals(then.type().definition())).orElse(then)),
-        now.columns().stream().filter(column -> !known.contains(column.name()) && spec.exceptColumnList().stream().anyMatch(name -> name.value().equals(column.name())))).toList();
+    Set<String> known =
+        Stream.concat(columns.stream(), amendments.stream().map(Amendment::source))
+            .map(Column::name)
+            .collect(Collectors.toSet());
+    List<Column> all =
+        Stream.concat(
+                columns.stream()
+                    .map(
+                        then ->
+                            now.column(then.name())
+                                .filter(
+                                    found ->
+                                        found.type().definition().equals(then.type().definition()))
+                                .orElse(then)),
+                now.columns().stream()
+                    .filter(
+                        column ->
+                            !known.contains(column.name())
+                                && spec.exceptColumnList().stream()
+                                    .anyMatch(name -> name.value().equals(column.name()))))
+            .toList();
     List<String> names = Column.names(all);
-    return new Table(all, now.primaryKey(), now.uniqueKeys().stream().filter(names::containsAll).toList(), now.identity(), now.partitioned());
+    return new Table(
+        all,
+        now.primaryKey(),
+        now.uniqueKeys().stream().filter(names::containsAll).toList(),
+        now.identity(),
+        now.partitioned());
   }
 
   /** With the amendments that the flow lacks. */
   public Flow amend(Flow flow) {
     Flow amended = flow;
-    for (Amendment amendment : amendments.subList(Math.min(flow.amendments().size(), amendments.size()), amendments.size())) {
+    for (Amendment amendment :
+        amendments.subList(
+            Math.min(flow.amendments().size(), amendments.size()), amendments.size())) {
       amended = amendment.applyTo(amended);
     }
     return amended;
   }
 
   public Lineage plus(List<Amendment> more, String storageNow) {
-    return new Lineage(columns, storageNow, Stream.concat(amendments.stream(), more.stream()).toList());
+    return new Lineage(
+        columns, storageNow, Stream.concat(amendments.stream(), more.stream()).toList());
   }
 
   public String toText() {
@@ -56,12 +86,15 @@ public record Lineage(List<Column> columns, String storage, List<Amendment> amen
       out.writeInt(FORMAT);
       Wire.writeList(out, columns, ColumnWire::write);
       Wire.writeText(out, storage);
-      Wire.writeList(out, amendments, (to, amendment) -> {
-        ColumnWire.write(to, amendment.source());
-        Wire.writeNullable(to, amendment.target(), ColumnWire::write);
-        Wire.writeNullable(to, amendment.fill(), Wire::writeText);
-        to.writeBoolean(amendment.reloads());
-      });
+      Wire.writeList(
+          out,
+          amendments,
+          (to, amendment) -> {
+            ColumnWire.write(to, amendment.source());
+            Wire.writeNullable(to, amendment.target(), ColumnWire::write);
+            Wire.writeNullable(to, amendment.fill(), Wire::writeText);
+            to.writeBoolean(amendment.reloads());
+          });
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -72,9 +105,20 @@ public record Lineage(List<Column> columns, String storage, List<Amendment> amen
     if (text.isEmpty()) {
       return NONE;
     }
-    try (java.io.DataInputStream in = new java.io.DataInputStream(new ByteArrayInputStream(Base64.getDecoder().decode(text)))) {
+    try (java.io.DataInputStream in =
+        new java.io.DataInputStream(new ByteArrayInputStream(Base64.getDecoder().decode(text)))) {
       Wire.checkFormat("the columns of a flow", in.readInt(), FORMAT);
-      return new Lineage(Wire.readList(in, ColumnWire::read), Wire.readText(in), Wire.readList(in, from -> new Amendment(ColumnWire.read(from), Wire.readNullable(from, ColumnWire::read), Wire.readNullable(from, Wire::readText), from.readBoolean())));
+      return new Lineage(
+          Wire.readList(in, ColumnWire::read),
+          Wire.readText(in),
+          Wire.readList(
+              in,
+              from ->
+                  new Amendment(
+                      ColumnWire.read(from),
+                      Wire.readNullable(from, ColumnWire::read),
+                      Wire.readNullable(from, Wire::readText),
+                      from.readBoolean())));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

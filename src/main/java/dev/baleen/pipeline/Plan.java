@@ -1,8 +1,5 @@
 package dev.baleen.pipeline;
 
-import static java.util.stream.Collectors.joining;
-
-import dev.baleen.model.Digest;
 import dev.baleen.model.Endpoint;
 import dev.baleen.model.Target;
 import java.io.Serializable;
@@ -25,13 +22,19 @@ public record Plan(String name, ZoneId zone, Endpoint target, List<Flow> flows)
     return flows.stream().collect(Collectors.toMap(Flow::id, value));
   }
 
-/** The same pipeline with other flows. */
-public Plan withFlows(List<Flow> others) { return new Plan(name, zone, target, others); }
+  /** The same pipeline with other flows. */
+  public Plan withFlows(List<Flow> others) {
+    return new Plan(name, zone, target, others);
+  }
 
-public boolean has(int flow) { return flows.stream().anyMatch(known -> known.id() == flow); }
+  public boolean has(int flow) {
+    return flows.stream().anyMatch(known -> known.id() == flow);
+  }
 
-/** Rises with each amendment. */
-public long amendments() { return flows.stream().mapToLong(flow -> flow.amendments().size()).sum(); }
+  /** Rises with each amendment. */
+  public long amendments() {
+    return flows.stream().mapToLong(flow -> flow.amendments().size()).sum();
+  }
 
   public Flow flow(int id) {
     return flows.stream().filter(flow -> flow.id() == id).findFirst().orElseThrow();

@@ -1,12 +1,12 @@
 package dev.baleen.source;
 
 import dev.baleen.pipeline.Amendment;
-import java.util.function.Function;
 import dev.baleen.pipeline.Flow;
 import dev.baleen.pipeline.Plan;
-import java.util.List;
 import java.io.Serializable;
+import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 
 /** A source's view of what the target has committed. A source never lets go of more than that. */
 public interface Commits extends AutoCloseable {
@@ -25,9 +25,12 @@ public interface Commits extends AutoCloseable {
   @Override
   void close();
 
-/** The plan with the amendments that earlier attempts have recorded. */
-Plan current(Plan plan);
+  /** The plan with the amendments that earlier attempts have recorded. */
+  Plan current(Plan plan);
 
-/** Keeps amendments for the next attempt. The function makes them from the table's storage as last recorded. */
-void record(Flow flow, String storage, Function<String, List<Amendment>> found);
+  /**
+   * Keeps amendments for the next attempt. The function makes them from the table's storage as last
+   * recorded.
+   */
+  void record(Flow flow, String storage, Function<String, List<Amendment>> found);
 }

@@ -1,11 +1,11 @@
 package dev.baleen.source;
 
-import dev.baleen.pipeline.Lineage;
 import dev.baleen.model.Event;
 import dev.baleen.model.Problems;
 import dev.baleen.model.Table;
 import dev.baleen.pipeline.Flow;
 import dev.baleen.pipeline.FlowSpec;
+import dev.baleen.pipeline.Lineage;
 import dev.baleen.pipeline.Plan;
 import dev.baleen.pipeline.SourceSpec;
 import dev.baleen.source.files.FileFeed;
@@ -79,18 +79,24 @@ public interface Feed extends AutoCloseable {
   Start begin(Plan plan, String handle);
 
   /** Makes a source that has begun ready for other flows. Returns its baseline from now on. */
-default String revise(Plan plan, List<Flow> added, String handle, String baseline) { return baseline; }
+  default String revise(Plan plan, List<Flow> added, String handle, String baseline) {
+    return baseline;
+  }
 
-/** About how many events the flow's first load has, or 0. */
-default long estimate(Flow flow) { return 0; }
+  /** About how many events the flow's first load has, or 0. */
+  default long estimate(Flow flow) {
+    return 0;
+  }
 
-/** What the flow's table is like now, if it reads one. */
-default Lineage lineage(Flow flow) { return Lineage.NONE; }
+  /** What the flow's table is like now, if it reads one. */
+  default Lineage lineage(Flow flow) {
+    return Lineage.NONE;
+  }
 
-/** Throws if the flow's table has changed in a way that the job cannot follow. */
-default void checkGrowth(Plan plan, Flow flow) {}
+  /** Throws if the flow's table has changed in a way that the job cannot follow. */
+  default void checkGrowth(Plan plan, Flow flow) {}
 
-/** Whether events that the flow has read can no longer be read again. */
+  /** Whether events that the flow has read can no longer be read again. */
   boolean isStartGone(Flow flow, String token);
 
   default Optional<Backlog> backlog(String handle, String cursor) {

@@ -1,6 +1,5 @@
 package dev.baleen.source;
 
-import java.util.Set;
 import static java.util.stream.Collectors.joining;
 
 import dev.baleen.model.Texts;
@@ -11,6 +10,7 @@ import dev.baleen.pipeline.Reading;
 import dev.baleen.pipeline.SourceSpec;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -105,12 +105,31 @@ public final class Feeds implements AutoCloseable {
     members.forEach(member -> member.feed().close());
   }
 
-/** For a run whose flows are not those of the last. A source that is new begins. Returns the baselines. */
-public String revise(Plan plan, Set<Integer> added, String handle, String baselines) {
-  return members.stream().map(member -> {
-    Plan share = member.share(plan);
-    boolean known = baselines.lines().anyMatch(line -> line.startsWith(member.name() + " "));
-    return member.name() + " " + (known ? member.feed().revise(share, share.flows().stream().filter(flow -> added.contains(flow.id())).toList(), handle, member.baseline(baselines)) : member.feed().begin(share, handle).baseline());
-  }).collect(joining("\n"));
-}
+  /**
+   * For a run whose flows are not those of the last. A source that is new begins. Returns the
+   * baselines.
+   */
+  public String revise(Plan plan, Set<Integer> added, String handle, String baselines) {
+    return members.stream()
+        .map(
+            member -> {
+              Plan share = member.share(plan);
+              boolean known =
+                  baselines.lines().anyMatch(line -> line.startsWith(member.name() + " "));
+              return member.name()
+                  + " "
+                  + (known
+                      ? member
+                          .feed()
+                          .revise(
+                              share,
+                              share.flows().stream()
+                                  .filter(flow -> added.contains(flow.id()))
+                                  .toList(),
+                              handle,
+                              member.baseline(baselines))
+                      : member.feed().begin(share, handle).baseline());
+            })
+        .collect(joining("\n"));
+  }
 }

@@ -22,12 +22,15 @@ public record SourceContext(
     Set<Integer> adopting,
     boolean linked)
     implements Serializable {
-public SourceContext with(Plan other) {
-  return new SourceContext(other, run, finite, handle, baseline, commits, parallelism, adopting, linked);
-}
+  public SourceContext with(Plan other) {
+    return new SourceContext(
+        other, run, finite, handle, baseline, commits, parallelism, adopting, linked);
+  }
 
-/** With the amendments that earlier attempts have recorded. */
-public SourceContext current() {
-  try (Commits target = commits.open()) { return with(target.current(plan)); }
-}
+  /** With the amendments that earlier attempts have recorded. */
+  public SourceContext current() {
+    try (Commits target = commits.open()) {
+      return with(target.current(plan));
+    }
+  }
 }

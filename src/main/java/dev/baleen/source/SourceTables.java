@@ -1,12 +1,10 @@
 package dev.baleen.source;
 
-import dev.baleen.pipeline.Lineage;
 import dev.baleen.database.Database;
 import dev.baleen.database.SourceTable;
 import dev.baleen.model.BaleenException;
 import dev.baleen.model.Change.Operation;
 import dev.baleen.model.Column;
-import dev.baleen.model.ColumnType;
 import dev.baleen.model.ErrorCode;
 import dev.baleen.model.Event;
 import dev.baleen.model.Origin;
@@ -18,11 +16,11 @@ import dev.baleen.model.Texts;
 import dev.baleen.pipeline.Decoder;
 import dev.baleen.pipeline.Flow;
 import dev.baleen.pipeline.FlowSpec;
+import dev.baleen.pipeline.Lineage;
 import dev.baleen.pipeline.Located;
 import dev.baleen.pipeline.Plan;
 import java.util.List;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /** What all sources that read a database ask of its catalog. */
 public final class SourceTables {
@@ -81,10 +79,6 @@ public final class SourceTables {
         .toList();
   }
 
-
-
-
-
   public static BaleenException schemaChanged(Flow flow, String what, String cure) {
     return new BaleenException(ErrorCode.SCHEMA_CHANGED, flow.source(), what + ". " + cure + ".");
   }
@@ -101,5 +95,7 @@ public final class SourceTables {
             + ", or set on_truncate: ignore to keep them.");
   }
 
-public static Lineage lineage(Database database, Flow flow) { return new Lineage(flow.sourceTable().columns(), open(database, flow).storage(), List.of()); }
+  public static Lineage lineage(Database database, Flow flow) {
+    return new Lineage(flow.sourceTable().columns(), open(database, flow).storage(), List.of());
+  }
 }

@@ -1,29 +1,31 @@
 package dev.baleen.target;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.baleen.database.Database;
 import dev.baleen.model.BadValueException;
-import java.util.ArrayList;
-import dev.baleen.model.Fit;
-import dev.baleen.pipeline.Amendment;
-import org.jspecify.annotations.Nullable;
-import dev.baleen.model.Table;
-import java.util.function.Function;
-import java.util.stream.Collectors;
-import dev.baleen.pipeline.Plan;
-import java.util.Optional;
-import dev.baleen.model.Texts;
-import dev.baleen.model.ErrorCode;
+import dev.baleen.model.BaleenException;
+import dev.baleen.model.Column;
 import dev.baleen.model.ColumnType;
+import dev.baleen.model.ErrorCode;
+import dev.baleen.model.Fit;
+import dev.baleen.model.Table;
+import dev.baleen.model.Target;
+import dev.baleen.model.Texts;
+import dev.baleen.model.Widening;
+import dev.baleen.pipeline.Amendment;
+import dev.baleen.pipeline.Flow;
+import dev.baleen.pipeline.Lineage;
+import dev.baleen.pipeline.Plan;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import dev.baleen.pipeline.Lineage;
-import dev.baleen.model.Column;
-import dev.baleen.model.Widening;
-import dev.baleen.database.Database;
-import dev.baleen.pipeline.Flow;
-import dev.baleen.model.Target;
+import java.util.Optional;
 import java.util.Set;
-import dev.baleen.model.BaleenException;
-import static java.util.Objects.requireNonNull;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
 /** The record of how the flows' sources have grown. */
 public final class Amendments {
   private final Database database;
@@ -36,60 +38,124 @@ public final class Amendments {
 
   /** By flow id. */
   public Map<Integer, Lineage> lineages() {
-    return new Bookkeeping(database, pipeline).flows().stream().collect(Collectors.toMap(Bookkeeping.FlowRow::id, flow -> Lineage.parse(flow.lineage())));
+    return new Bookkeeping(database, pipeline)
+        .flows().stream()
+            .collect(
+                Collectors.toMap(Bookkeeping.FlowRow::id, flow -> Lineage.parse(flow.lineage())));
   }
 
   /** The plan as it is now. A job is submitted with one, and each of its attempts takes this up. */
   public Plan current(Plan plan) {
     Map<Integer, Lineage> lineages = lineages();
-    return plan.withFlows(plan.flows().stream().map(flow -> lineages.getOrDefault(flow.id(), Lineage.NONE).amend(flow)).toList());
+    return plan.withFlows(
+        plan.flows().stream()
+            .map(flow -> lineages.getOrDefault(flow.id(), Lineage.NONE).amend(flow))
+            .toList());
   }
 
   /**
-   * Does nothing if another reader has been first. The committer alters the target when it next starts.
+   * Does nothing if another reader has been first. The committer alters the target when it next
+   * starts.
    *
-   * @param found makes the amendments, without their targets, from the source's storage as last recorded
+   * @param found makes the amendments, without their targets, from the source's storage as last
+   *     recorded
    */
   public void record(Run run, Flow flow, String storage, Function<String, List<Amendment>> found) {
     Lineage known = requireNonNull(lineages().get(flow.id()));
-    List<Amendment> more = known.amendments().size() > flow.amendments().size() ? List.of() : found.apply(known.storage()).stream().map(amendment -> withTarget(flow, amendment)).toList();
-    database.inTransaction(() -> {
-      new Fence(database, run).lock();
-      if (!more.isEmpty() && known.equals(lineages().get(flow.id()))) {
-        database.execute("UPDATE baleen.flows SET lineage = ? WHERE pipeline = ? AND id = ?", known.plus(more, storage).toText(), pipeline, flow.id());
-        database.execute("UPDATE baleen.pipelines SET revision = revision + 1 WHERE name = ?", pipeline);
-      }
-    });
+    List<Amendment> more =
+        known.amendments().size() > flow.amendments().size()
+            ? List.of()
+            : found.apply(known.storage()).stream()
+                .map(amendment -> withTarget(flow, amendment))
+                .toList();
+    database.inTransaction(
+        () -> {
+          new Fence(database, run).lock();
+          if (!more.isEmpty() && known.equals(lineages().get(flow.id()))) {
+            database.execute(
+                "UPDATE baleen.flows SET lineage = ? WHERE pipeline = ? AND id = ?",
+                known.plus(more, storage).toText(),
+                pipeline,
+                flow.id());
+            database.execute(
+                "UPDATE baleen.pipelines SET revision = revision + 1 WHERE name = ?", pipeline);
+          }
+        });
   }
 
   private Amendment withTarget(Flow flow, Amendment found) {
     Target target = flow.target();
     Column source = found.source();
     int at = Column.names(flow.inputs()).indexOf(source.name());
-    Column wanted = at >= 0 && target.keys().contains(at) ? design(target, at, source) : design(target, target.columns().size(), source);
-    return new Amendment(source, at < 0 ? added(flow, found, wanted) : at < target.stored() ? widened(target.columns().get(at), wanted) : null, found.fill(), found.reloads());
+    Column wanted =
+        at >= 0 && target.keys().contains(at)
+            ? design(target, at, source)
+            : design(target, target.columns().size(), source);
+    return new Amendment(
+        source,
+        at < 0
+            ? added(flow, found, wanted)
+            : at < target.stored() ? widened(target.columns().get(at), wanted) : null,
+        found.fill(),
+        found.reloads());
   }
 
   private Column design(Target target, int at, Column source) {
     List<Column> columns = new ArrayList<>(target.columns());
     columns.subList(at, Math.min(at + 1, columns.size())).clear();
     columns.add(at, Column.of(source.name(), source.type()));
-    return database.catalog().design(target.with(columns, target.keeping().validity() == 0 || at < target.stored() ? target.keeping() : Target.Keeping.LAST_ROW, List.of())).columns().get(at).holding(source.type().kind());
+    return database
+        .catalog()
+        .design(
+            target.with(
+                columns,
+                target.keeping().validity() == 0 || at < target.stored()
+                    ? target.keeping()
+                    : Target.Keeping.LAST_ROW,
+                List.of()))
+        .columns()
+        .get(at)
+        .holding(source.type().kind());
   }
 
-  /** A column that is wider already, or of another kind, stays. Values that it cannot hold are bad events. */
+  /**
+   * A column that is wider already, or of another kind, stays. Values that it cannot hold are bad
+   * events.
+   */
   private static @Nullable Column widened(Column present, Column wanted) {
-    return Widening.keeps(present.type(), wanted.type()) && !Widening.keeps(wanted.type(), present.type()) ? new Column(present.name(), wanted.type(), present.collation(), present.traits()) : null;
+    return Widening.keeps(present.type(), wanted.type())
+            && !Widening.keeps(wanted.type(), present.type())
+        ? new Column(present.name(), wanted.type(), present.collation(), present.traits())
+        : null;
   }
 
   /** Someone may have added it to the target beforehand. */
   private Column added(Flow flow, Amendment found, Column wanted) {
     Target target = flow.target();
-    Optional<Column> present = Table.feed(database.catalog().columns(target.name())).column(wanted.name()).map(column -> column.holding(found.source().type().kind()));
+    Optional<Column> present =
+        Table.feed(database.catalog().columns(target.name()))
+            .column(wanted.name())
+            .map(column -> column.holding(found.source().type().kind()));
     Column column = present.orElse(wanted);
-    String cause = !Fit.isPossible(found.source().type(), column.type()) || Column.names(target.columns()).contains(wanted.name()) ? "has a column of that name that cannot take it" : !fits(column, found.fill()) ? "cannot hold its default" : present.isPresent() && !database.dialect().sourceTable(database, target.name(), Table.feed(List.of(column))).holdsOnly(column, found.fill()) ? "has other values in it than its default" : null;
+    String cause =
+        !Fit.isPossible(found.source().type(), column.type())
+                || Column.names(target.columns()).contains(wanted.name())
+            ? "has a column of that name that cannot take it"
+            : !fits(column, found.fill())
+                ? "cannot hold its default"
+                : present.isPresent()
+                        && !database
+                            .dialect()
+                            .sourceTable(database, target.name(), Table.feed(List.of(column)))
+                            .holdsOnly(column, found.fill())
+                    ? "has other values in it than its default"
+                    : null;
     if (cause != null) {
-      throw new BaleenException(ErrorCode.SCHEMA_CHANGED, flow.source(), "The column %s is new, and %s %s. Mend that and run again, or with --resync; or add it to except_column_list.".formatted(Texts.show(wanted.name()), target.name(), cause));
+      throw new BaleenException(
+          ErrorCode.SCHEMA_CHANGED,
+          flow.source(),
+          "The column %s is new, and %s %s. Mend that and run again, or with --resync; or add it to except_column_list."
+              .formatted(Texts.show(wanted.name()), target.name(), cause));
     }
     return column;
   }
@@ -109,14 +175,22 @@ public final class Amendments {
   void apply(Plan plan) {
     for (Flow flow : plan.flows()) {
       Target target = flow.target();
-      Table now = Table.feed(flow.amendments().isEmpty() ? List.of() : database.catalog().columns(target.name()));
-      Set<String> amended = flow.amendments().stream().filter(amendment -> amendment.target() != null).map(amendment -> amendment.source().name()).collect(Collectors.toSet());
+      Table now =
+          Table.feed(
+              flow.amendments().isEmpty() ? List.of() : database.catalog().columns(target.name()));
+      Set<String> amended =
+          flow.amendments().stream()
+              .filter(amendment -> amendment.target() != null)
+              .map(amendment -> amendment.source().name())
+              .collect(Collectors.toSet());
       for (int at = 0; at < target.stored(); at++) {
         Column column = target.columns().get(at);
-        Optional<ColumnType> type = now.column(column.name()).map(found -> found.type().holding(column.type().kind()));
+        Optional<ColumnType> type =
+            now.column(column.name()).map(found -> found.type().holding(column.type().kind()));
         if (amended.contains(column.name()) && type.isEmpty()) {
           database.catalog().addColumn(target.name(), column, target.fill(at));
-        } else if (amended.contains(column.name()) && !Widening.keeps(column.type(), type.orElseThrow())) {
+        } else if (amended.contains(column.name())
+            && !Widening.keeps(column.type(), type.orElseThrow())) {
           database.catalog().widenColumn(target.name(), column);
         }
       }

@@ -47,7 +47,11 @@ public final class Bookkeeping {
       String declaration,
       @Nullable String feedStart,
       Counts counts,
-      FlowHealth health, Passes passes, long joinedRun, boolean joining, String lineage) {
+      FlowHealth health,
+      Passes passes,
+      long joinedRun,
+      boolean joining,
+      String lineage) {
     public List<String> warnings(boolean loading) {
       return Stream.concat(health.warnings(loading).stream(), passes.warnings().stream()).toList();
     }
@@ -154,7 +158,10 @@ public final class Bookkeeping {
                 new Passes(
                     row.getLong("source_rows"),
                     row.getLong("heavy_passes"),
-                    row.getString("source_warning")), row.getLong("joined_run"), row.getBoolean("joining"), row.getString("lineage")),
+                    row.getString("source_warning")),
+                row.getLong("joined_run"),
+                row.getBoolean("joining"),
+                row.getString("lineage")),
         pipeline);
   }
 

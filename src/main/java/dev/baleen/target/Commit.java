@@ -49,7 +49,11 @@ final class Commit {
     this.before = before;
     staging = database.dialect().stagingArea(database);
     receipts = due.stream().flatMap(pending -> pending.receipts().stream()).toList();
-    notices = due.stream().flatMap(pending -> pending.mark().notices().stream()).filter(notice -> plan.has(notice.flow())).toList();
+    notices =
+        due.stream()
+            .flatMap(pending -> pending.mark().notices().stream())
+            .filter(notice -> plan.has(notice.flow()))
+            .toList();
     mark = due.get(due.size() - 1).mark();
   }
 
@@ -129,7 +133,10 @@ final class Commit {
                 count,
                 kept,
                 truncations.get(id),
-                before.phase() == Mark.Phase.LOADING || due.stream().anyMatch(pending -> pending.mark().phase() == Mark.Phase.LOADING), adopting.contains(target)));
+                before.phase() == Mark.Phase.LOADING
+                    || due.stream()
+                        .anyMatch(pending -> pending.mark().phase() == Mark.Phase.LOADING),
+                adopting.contains(target)));
       }
     }
     return changes;

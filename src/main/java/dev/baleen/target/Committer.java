@@ -1,6 +1,5 @@
 package dev.baleen.target;
 
-import java.time.Duration;
 import static java.util.stream.Collectors.joining;
 
 import dev.baleen.database.Database;
@@ -15,6 +14,7 @@ import dev.baleen.model.Problem;
 import dev.baleen.model.Problems;
 import dev.baleen.model.Target;
 import dev.baleen.pipeline.Plan;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -47,17 +47,19 @@ public final class Committer {
   private final List<Mark.Notice> notices = new ArrayList<>();
   private final Map<Integer, HistoryLayout> layouts = new HashMap<>();
   private final Map<Integer, Long> flows = new HashMap<>();
-private long loadRun;
-private volatile Duration lastCommit = Duration.ZERO;
-private volatile long stagedRows;
-private Set<Integer> writers = Set.of();
+  private long loadRun;
+  private volatile Duration lastCommit = Duration.ZERO;
+  private volatile long stagedRows;
+  private Set<Integer> writers = Set.of();
   private Mark mark = Mark.START;
   private boolean marked;
   private String head = "";
   private long step;
   private long completed;
 
-  public Committer(Database database, Plan submitted, Run run) { this.database = database; plan = new Amendments(database, run.pipeline()).current(submitted);
+  public Committer(Database database, Plan submitted, Run run) {
+    this.database = database;
+    plan = new Amendments(database, run.pipeline()).current(submitted);
     this.run = run;
     books = new Bookkeeping(database, run.pipeline());
     fence = new Fence(database, run);
@@ -92,13 +94,19 @@ private Set<Integer> writers = Set.of();
         () -> {
           PipelineRow row = fence.lock();
           pending.addAll(new Recovery(run, plan, fence).outstanding(ledger, row, books.flows()));
-books.flows().stream().filter(flow -> plan.has(flow.id())).forEach(flow -> flows.put(flow.id(), flow.joinedRun()));
-loadRun = row.phase() == Mark.Phase.LOADING ? row.loadRun() : 0;
+          books.flows().stream()
+              .filter(flow -> plan.has(flow.id()))
+              .forEach(flow -> flows.put(flow.id(), flow.joinedRun()));
+          loadRun = row.phase() == Mark.Phase.LOADING ? row.loadRun() : 0;
           head = row.head();
           step = row.step();
           checkTables();
-if (new Amendments(database, run.pipeline()).current(plan).amendments() != plan.amendments()) { throw Fence.amended(run); }
-new Amendments(database, run.pipeline()).apply(plan); plan.targets().forEach(database.dialect().stagingArea(database)::prepare);
+          if (new Amendments(database, run.pipeline()).current(plan).amendments()
+              != plan.amendments()) {
+            throw Fence.amended(run);
+          }
+          new Amendments(database, run.pipeline()).apply(plan);
+          plan.targets().forEach(database.dialect().stagingArea(database)::prepare);
           Histories histories = new Histories(database, run.pipeline());
           plan.targets()
               .forEach(
@@ -107,12 +115,24 @@ new Amendments(database, run.pipeline()).apply(plan); plan.targets().forEach(dat
             new Commit(database, plan, pending, row).checkComplete();
           }
           database.execute(
-              "UPDATE baleen.pipelines SET fence = ?, ready_revision = ?, zone = ?, last_error = NULL WHERE name = ?", run.number(), row.revision(),
+              "UPDATE baleen.pipelines SET fence = ?, ready_revision = ?, zone = ?, last_error ="
+                  + " NULL WHERE name = ?",
+              run.number(),
+              row.revision(),
               plan.zone().normalized().getId().replaceFirst("^Z$", "UTC"),
               run.pipeline());
         });
-    pending.replaceAll(waiting -> new Pending(waiting.checkpoint(), waiting.id(), waiting.receipts(), judged(waiting.mark()), waiting.marked()));
-if (ledger != null) { mark = judged(ledger.pending().get(ledger.pending().size() - 1).mark()); }
+    pending.replaceAll(
+        waiting ->
+            new Pending(
+                waiting.checkpoint(),
+                waiting.id(),
+                waiting.receipts(),
+                judged(waiting.mark()),
+                waiting.marked()));
+    if (ledger != null) {
+      mark = judged(ledger.pending().get(ledger.pending().size() - 1).mark());
+    }
     // The target's cursor can be further than an idle savepoint's, and must not go back.
     if (pending.stream().noneMatch(Pending::hasWork)) {
       pending.clear();
@@ -156,12 +176,25 @@ if (ledger != null) { mark = judged(ledger.pending().get(ledger.pending().size()
     receipts.add(receipt);
   }
 
-  /** A source need not know that a flow has been added. Its load has ended once that run, or a later one, has caught up. */
-private Mark judged(Mark given) {
-  return given.caughtUpRun() >= loadRun ? given : new Mark(Mark.Phase.LOADING, given.cursor(), given.sourceTime(), given.asOf(), given.inTransaction(), given.caughtUpRun(), given.notices());
-}
+  /**
+   * A source need not know that a flow has been added. Its load has ended once that run, or a later
+   * one, has caught up.
+   */
+  private Mark judged(Mark given) {
+    return given.caughtUpRun() >= loadRun
+        ? given
+        : new Mark(
+            Mark.Phase.LOADING,
+            given.cursor(),
+            given.sourceTime(),
+            given.asOf(),
+            given.inTransaction(),
+            given.caughtUpRun(),
+            given.notices());
+  }
 
-public void receive(Mark next) { mark = judged(next);
+  public void receive(Mark next) {
+    mark = judged(next);
     marked = true;
     notices.addAll(next.notices());
   }
@@ -192,7 +225,8 @@ public void receive(Mark next) { mark = judged(next);
             marked));
     receipts.clear();
     notices.clear();
-    countStaged(); marked = false;
+    countStaged();
+    marked = false;
     return new Ledger(run.epoch(), Map.copyOf(flows), head, step, List.copyOf(pending));
   }
 
@@ -203,7 +237,9 @@ public void receive(Mark next) { mark = judged(next);
   public boolean complete(long checkpoint) {
     long before = step;
     commitUpTo(checkpoint);
-    if (!writers.isEmpty() && completed++ % SWEEP_EVERY == 0) { sweep(); }
+    if (!writers.isEmpty() && completed++ % SWEEP_EVERY == 0) {
+      sweep();
+    }
     return step > before;
   }
 
@@ -218,7 +254,15 @@ public void receive(Mark next) { mark = judged(next);
     List<Pending> due = pending.subList(0, count);
     if (!due.isEmpty()) {
       long started = System.nanoTime();
-commitPatiently(due).ifPresent(id -> { head = id; step++; lastCommit = Duration.ofNanos(System.nanoTime() - started); }); due.clear(); countStaged();
+      commitPatiently(due)
+          .ifPresent(
+              id -> {
+                head = id;
+                step++;
+                lastCommit = Duration.ofNanos(System.nanoTime() - started);
+              });
+      due.clear();
+      countStaged();
     }
     if (!pending.isEmpty()) {
       heartbeat();
@@ -310,16 +354,29 @@ commitPatiently(due).ifPresent(id -> { head = id; step++; lastCommit = Duration.
           database.execute(
               "DELETE FROM baleen.staged_rejects WHERE pipeline = ? AND batch >> 32 NOT IN ("
                   + live.stream().map(String::valueOf).collect(joining(", "))
-                  + ")", run.pipeline());
-// A checkpoint without them has completed, so no restore will need the flows that have been removed.
-Registry.forgetRemoved(database, plan); }); }
+                  + ")",
+              run.pipeline());
+          // A checkpoint without them has completed, so no restore will need the flows that have
+          // been removed.
+          Registry.forgetRemoved(database, plan);
+        });
+  }
 
-private void countStaged() {
-  stagedRows = pending.stream().flatMap(waiting -> waiting.receipts().stream()).flatMap(receipt -> receipt.tables().values().stream()).mapToLong(Receipt.Rows::count).sum();
-}
+  private void countStaged() {
+    stagedRows =
+        pending.stream()
+            .flatMap(waiting -> waiting.receipts().stream())
+            .flatMap(receipt -> receipt.tables().values().stream())
+            .mapToLong(Receipt.Rows::count)
+            .sum();
+  }
 
-/** Of the checkpoints that are not committed yet. Any thread may ask. */
-public long stagedRows() { return stagedRows; }
+  /** Of the checkpoints that are not committed yet. Any thread may ask. */
+  public long stagedRows() {
+    return stagedRows;
+  }
 
-public Duration lastCommit() { return lastCommit; }
+  public Duration lastCommit() {
+    return lastCommit;
+  }
 }

@@ -25,7 +25,10 @@ public final class Fence {
         .filter(row -> row.fence() == run.number() && row.epoch().equals(run.epoch()));
   }
 
-  /** Waits until the committer has accepted this run, and has altered the tables. If it refuses, the job is cancelled. */
+  /**
+   * Waits until the committer has accepted this run, and has altered the tables. If it refuses, the
+   * job is cancelled.
+   */
   public void awaitAccepted() throws InterruptedException {
     while (accepted().filter(row -> row.readyRevision() == row.revision()).isEmpty()) {
       Thread.sleep(PAUSE.toMillis());
@@ -66,12 +69,17 @@ public final class Fence {
         cause + ": it was restored from a backup, or the pipeline was dropped. Run with --resync.");
   }
 
-/** Restarts the job if a source has recorded an amendment since this revision. */
-void checkRevision(long revision) {
-  if (check(books.pipeline()).revision() != revision) { throw amended(run); }
-}
+  /** Restarts the job if a source has recorded an amendment since this revision. */
+  void checkRevision(long revision) {
+    if (check(books.pipeline()).revision() != revision) {
+      throw amended(run);
+    }
+  }
 
-static BaleenException amended(Run run) {
-  return new BaleenException(ErrorCode.UNAVAILABLE, run.pipeline(), "A source table has gained or widened a column, and the target follows.");
-}
+  static BaleenException amended(Run run) {
+    return new BaleenException(
+        ErrorCode.UNAVAILABLE,
+        run.pipeline(),
+        "A source table has gained or widened a column, and the target follows.");
+  }
 }

@@ -48,7 +48,9 @@ public final class Fitness {
             flow.place(),
             "%s is written by the pipeline '%s', and a table has one writer. Choose another target, or drop that pipeline."
                 .formatted(known.get().name(), known.get().pipeline()));
-      } else if (resuming && known.isPresent()) { checkStillThere(target, known.get()); } else if (!resync
+      } else if (resuming && known.isPresent()) {
+        checkStillThere(target, known.get());
+      } else if (!resync
           && known.filter(Bookkeeping.TargetRow::adopting).isEmpty()
           && exists(target)
           && catalog.hasRows(target.name())) {
@@ -114,16 +116,31 @@ public final class Fitness {
     Map<Integer, Bookkeeping.FlowRow> before = new HashMap<>();
     books.flows().forEach(flow -> before.put(flow.id(), flow));
     for (Flow flow : plan.flows()) {
-  Bookkeeping.FlowRow old = before.get(flow.id());
-  if (old == null && books.target(flow.target().id()).filter(row -> row.pipeline().equals(plan.name())).isPresent() && plan.flowsInto(flow.target()).stream().noneMatch(other -> before.containsKey(other.id()))) {
-    changed(flow.place(), flow.target().name() + " has been written from another source than " + flow.source());
-  } else if (old != null && !old.declaration().equals(flow.declaration()) && !misfits(old, flow)) {
-    changed(flow.place(), "The flow to " + old.target() + " " + difference(old.declaration(), flow.declaration()));
+      Bookkeeping.FlowRow old = before.get(flow.id());
+      if (old == null
+          && books
+              .target(flow.target().id())
+              .filter(row -> row.pipeline().equals(plan.name()))
+              .isPresent()
+          && plan.flowsInto(flow.target()).stream()
+              .noneMatch(other -> before.containsKey(other.id()))) {
+        changed(
+            flow.place(),
+            flow.target().name() + " has been written from another source than " + flow.source());
+      } else if (old != null
+          && !old.declaration().equals(flow.declaration())
+          && !misfits(old, flow)) {
+        changed(
+            flow.place(),
+            "The flow to "
+                + old.target()
+                + " "
+                + difference(old.declaration(), flow.declaration()));
+      }
+    }
   }
-}
-}
 
-private static String difference(String before, String now) {
+  private static String difference(String before, String now) {
     return "was declared with " + onlyIn(before, now) + " and now has " + onlyIn(now, before);
   }
 

@@ -128,7 +128,7 @@ final class Journal {
     boolean loading = before.phase() == Mark.Phase.LOADING;
     if (loading && mark.phase() == Mark.Phase.STREAMING) {
       database.execute("UPDATE baleen.targets SET adopting = false WHERE pipeline = ?", pipeline);
-database.execute("UPDATE baleen.flows SET joining = false WHERE pipeline = ?", pipeline);
+      database.execute("UPDATE baleen.flows SET joining = false WHERE pipeline = ?", pipeline);
       database.execute(
           "UPDATE baleen.histories SET first_version = ? WHERE pipeline = ? AND first_version IS"
               + " NULL",
@@ -175,7 +175,10 @@ database.execute("UPDATE baleen.flows SET joining = false WHERE pipeline = ?", p
       FlowHealth health =
           flow.health()
               .after(
-                  read, !plan.has(flow.id()) || plan.flow(flow.id()).reading().compares() ? 0 : older, warning, endsLoad);
+                  read,
+                  !plan.has(flow.id()) || plan.flow(flow.id()).reading().compares() ? 0 : older,
+                  warning,
+                  endsLoad);
       if (!health.equals(flow.health())) {
         database.execute(
             "UPDATE baleen.flows SET recent_read = ?, recent_stale = ?, future_warning = ? WHERE"

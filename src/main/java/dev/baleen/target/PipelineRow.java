@@ -1,7 +1,5 @@
 package dev.baleen.target;
 
-import java.util.Optional;
-import java.time.Duration;
 import static java.util.Objects.requireNonNull;
 
 import dev.baleen.database.Database;
@@ -9,8 +7,10 @@ import dev.baleen.model.Counts;
 import dev.baleen.model.Mark;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Locale;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A row of {@code baleen.pipelines}, whose columns the schema's script explains. */
@@ -24,7 +24,10 @@ public record PipelineRow(
     String head,
     long step,
     long version,
-    long retainedFrom, long loadRun, long revision, long readyRevision,
+    long retainedFrom,
+    long loadRun,
+    long revision,
+    long readyRevision,
     Mark.Phase phase,
     String cursor,
     @Nullable Instant sourceTime,
@@ -49,7 +52,10 @@ public record PipelineRow(
         row.getString("head"),
         row.getLong("step"),
         row.getLong("version"),
-        row.getLong("retained_from"), row.getLong("load_run"), row.getLong("revision"), row.getLong("ready_revision"),
+        row.getLong("retained_from"),
+        row.getLong("load_run"),
+        row.getLong("revision"),
+        row.getLong("ready_revision"),
         Mark.Phase.valueOf(row.getString("phase").toUpperCase(Locale.ROOT)),
         row.getString("source_cursor"),
         Database.instant(row, "source_time"),
@@ -74,8 +80,9 @@ public record PipelineRow(
     return !head.isEmpty();
   }
 
-/** How old the newest moment is at which the target is known to match the source. */
-public Optional<Duration> lag() {
-  return Optional.ofNullable(asOf).map(time -> time.isAfter(now) ? Duration.ZERO : Duration.between(time, now));
-}
+  /** How old the newest moment is at which the target is known to match the source. */
+  public Optional<Duration> lag() {
+    return Optional.ofNullable(asOf)
+        .map(time -> time.isAfter(now) ? Duration.ZERO : Duration.between(time, now));
+  }
 }

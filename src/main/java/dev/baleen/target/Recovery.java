@@ -19,7 +19,8 @@ final class Recovery {
   }
 
   /** What the state holds that the target lacks. Refuses if anything else differs. */
-  List<Pending> outstanding(@Nullable Ledger ledger, PipelineRow row, List<Bookkeeping.FlowRow> flows) {
+  List<Pending> outstanding(
+      @Nullable Ledger ledger, PipelineRow row, List<Bookkeeping.FlowRow> flows) {
     if (ledger == null) {
       if (row.hasCommitted()) {
         throw Committer.stateLost(run.pipeline(), row);
@@ -34,7 +35,7 @@ final class Recovery {
               + " newest checkpoint or savepoint, or run with --resync.");
     }
     flows.stream().filter(flow -> plan.has(flow.id())).forEach(flow -> checkFlow(ledger, flow));
-List<Pending> pending = ledger.pending();
+    List<Pending> pending = ledger.pending();
     int done = pending.stream().map(Pending::id).toList().indexOf(row.head());
     if (done >= 0 || ledger.head().equals(row.head())) {
       return pending.subList(done + 1, pending.size());
@@ -52,11 +53,21 @@ List<Pending> pending = ledger.pending();
             + " again. Resume from the newest checkpoint or savepoint, or run with --resync.");
   }
 
-/** State must be of the very flow, and not of an earlier one like it; or else the flow must be new. */
-private void checkFlow(Ledger ledger, Bookkeeping.FlowRow flow) {
-  Long joined = ledger.flows().get(flow.id());
-  if (joined == null ? !flow.joining() : joined != flow.joinedRun()) {
-    throw new BaleenException(ErrorCode.STATE_TOO_OLD, run.pipeline(), "This state is from a time when the flow to " + flow.target() + " was absent, or before it was removed. Resume from the newest checkpoint or savepoint; or run without that flow once and then add it again; or run with --resync.");
+  /**
+   * State must be of the very flow, and not of an earlier one like it; or else the flow must be
+   * new.
+   */
+  private void checkFlow(Ledger ledger, Bookkeeping.FlowRow flow) {
+    Long joined = ledger.flows().get(flow.id());
+    if (joined == null ? !flow.joining() : joined != flow.joinedRun()) {
+      throw new BaleenException(
+          ErrorCode.STATE_TOO_OLD,
+          run.pipeline(),
+          "This state is from a time when the flow to "
+              + flow.target()
+              + " was absent, or before it was removed. Resume from the newest checkpoint or"
+              + " savepoint; or run without that flow once and then add it again; or run with"
+              + " --resync.");
+    }
   }
-}
 }

@@ -1,7 +1,5 @@
 package dev.baleen.target;
 
-import dev.baleen.pipeline.Lineage;
-import java.util.Map;
 import static java.util.stream.Collectors.joining;
 
 import dev.baleen.database.Database;
@@ -12,13 +10,14 @@ import dev.baleen.model.ErrorCode;
 import dev.baleen.model.Target;
 import dev.baleen.model.Texts;
 import dev.baleen.pipeline.Flow;
+import dev.baleen.pipeline.Lineage;
 import dev.baleen.pipeline.Plan;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Consumer;
-import java.util.stream.Collectors;
 
 /** Enters pipelines and their runs in the {@code baleen} schema, and removes them. */
 public final class Registry {
@@ -80,54 +79,96 @@ public final class Registry {
               run,
               run,
               pipeline);
+          // A resync may mend rows that were edited by hand, so the next bridge must check its pin
+          // again.
+          database.execute("DELETE FROM baleen.openings WHERE pipeline = ?", pipeline);
           dropStaging();
           plan.targets().forEach(target -> register(plan, target));
-plan.flows().forEach(flow -> register(flow, lineages, 0));
-forgetRemoved(database, plan);
-});
-}
+          plan.flows().forEach(flow -> register(flow, lineages, 0));
+          forgetRemoved(database, plan);
+        });
+  }
 
-/** Adds flows to a running epoch. Those that the plan lacks stay until the job has a checkpoint without them. */
-public void add(Plan plan, Set<Integer> added, Map<Integer, Lineage> lineages, long run, String baseline, long expectedEvents) {
-  database.inTransaction(() -> {
+  /**
+   * Adds flows to a running epoch. Those that the plan lacks stay until the job has a checkpoint
+   * without them.
+   */
+  public void add(
+      Plan plan,
+      Set<Integer> added,
+      Map<Integer, Lineage> lineages,
+      long run,
+      String baseline,
+      long expectedEvents) {
+    database.inTransaction(
+        () -> {
+          Bookkeeping books = new Bookkeeping(database, pipeline);
+          database.execute(
+              "UPDATE baleen.pipelines SET source_baseline = ? WHERE name = ?", baseline, pipeline);
+          if (!added.isEmpty()) {
+            database.execute(
+                "UPDATE baleen.pipelines SET phase = 'loading', load_run = ?, load_done = 0,"
+                    + " load_expected = ? WHERE name = ?",
+                run,
+                expectedEvents,
+                pipeline);
+          }
+          plan.targets().stream()
+              .filter(target -> books.target(target.id()).isEmpty())
+              .forEach(target -> register(plan, target));
+          added.forEach(flow -> register(plan.flow(flow), lineages, run));
+        });
+  }
+
+  private void register(Plan plan, Target target) {
     Bookkeeping books = new Bookkeeping(database, pipeline);
-    database.execute("UPDATE baleen.pipelines SET source_baseline = ? WHERE name = ?", baseline, pipeline);
-    if (!added.isEmpty()) {
-      database.execute("UPDATE baleen.pipelines SET phase = 'loading', load_run = ?, load_done = 0, load_expected = ? WHERE name = ?", run, expectedEvents, pipeline);
+    Optional<Bookkeeping.TargetRow> known =
+        books.target(target.id()).filter(row -> row.pipeline().equals(pipeline));
+    // Nothing is known of what became of a table while no flow wrote it.
+    boolean damaged =
+        known
+            .map(row -> Fitness.fate(database.catalog(), target.name(), row).isPresent())
+            .orElse(true);
+    new Histories(database, pipeline)
+        .review(target, damaged, books.pipeline().orElseThrow().version());
+    if (known.isEmpty()) {
+      claim(target);
     }
-    plan.targets().stream().filter(target -> books.target(target.id()).isEmpty()).forEach(target -> register(plan, target));
-    added.forEach(flow -> register(plan.flow(flow), lineages, run));
-  });
-}
-
-private void register(Plan plan, Target target) {
-  Bookkeeping books = new Bookkeeping(database, pipeline);
-  Optional<Bookkeeping.TargetRow> known = books.target(target.id()).filter(row -> row.pipeline().equals(pipeline));
-  // Nothing is known of what became of a table while no flow wrote it.
-  boolean damaged = known.map(row -> Fitness.fate(database.catalog(), target.name(), row).isPresent()).orElse(true);
-  new Histories(database, pipeline).review(target, damaged, books.pipeline().orElseThrow().version());
-  if (known.isEmpty()) { claim(target); }
-  database.catalog().create(target);
-  boolean hasRows = database.catalog().hasRows(target.name());
-  database.execute("UPDATE baleen.targets SET adopting = ?, has_rows = ?, stamp = ? WHERE id = ?", hasRows, hasRows, database.catalog().stamp(target.name()), target.id());
-  StagingArea staging = database.dialect().stagingArea(database);
-  staging.prepare(target);
-  if (hasRows && plan.isWholeTable(target)) { staging.startNotingKeys(target); }
-}
-
-/** Their tables stay as they are. */
-static void forgetRemoved(Database database, Plan plan) {
-  Bookkeeping books = new Bookkeeping(database, plan.name());
-  for (Bookkeeping.TargetRow target : books.targets()) {
-    if (plan.targets().stream().noneMatch(kept -> kept.id() == target.id())) {
-      database.dialect().stagingArea(database).drop(target.id());
-      database.execute("DELETE FROM baleen.targets WHERE id = ?", target.id());
+    database.catalog().create(target);
+    boolean hasRows = database.catalog().hasRows(target.name());
+    database.execute(
+        "UPDATE baleen.targets SET adopting = ?, has_rows = ?, stamp = ? WHERE id = ?",
+        hasRows,
+        hasRows,
+        database.catalog().stamp(target.name()),
+        target.id());
+    StagingArea staging = database.dialect().stagingArea(database);
+    staging.prepare(target);
+    if (hasRows && plan.isWholeTable(target)) {
+      staging.startNotingKeys(target);
     }
   }
-  books.flows().stream().filter(flow -> !plan.has(flow.id())).forEach(flow -> database.execute("DELETE FROM baleen.flows WHERE pipeline = ? AND id = ?", plan.name(), flow.id()));
-}
 
-/** The primary key settles a race between two pipelines for one table. */
+  /** Their tables stay as they are. */
+  static void forgetRemoved(Database database, Plan plan) {
+    Bookkeeping books = new Bookkeeping(database, plan.name());
+    for (Bookkeeping.TargetRow target : books.targets()) {
+      if (plan.targets().stream().noneMatch(kept -> kept.id() == target.id())) {
+        database.dialect().stagingArea(database).drop(target.id());
+        database.execute("DELETE FROM baleen.targets WHERE id = ?", target.id());
+      }
+    }
+    books.flows().stream()
+        .filter(flow -> !plan.has(flow.id()))
+        .forEach(
+            flow ->
+                database.execute(
+                    "DELETE FROM baleen.flows WHERE pipeline = ? AND id = ?",
+                    plan.name(),
+                    flow.id()));
+  }
+
+  /** The primary key settles a race between two pipelines for one table. */
   private void claim(Target target) {
     try {
       database.execute(
@@ -147,13 +188,29 @@ static void forgetRemoved(Database database, Plan plan) {
     }
   }
 
-/** The run is 0 for a flow that begins with its epoch. */
-private void register(Flow flow, Map<Integer, Lineage> lineages, long joinedRun) {
-  if (!database.isTrue("SELECT true FROM baleen.flows WHERE pipeline = ? AND id = ?", pipeline, flow.id())) {
-    database.execute("INSERT INTO baleen.flows (pipeline, id, source, target, declaration) VALUES (?, ?, ?, ?, '')", pipeline, flow.id(), flow.source(), flow.target().name().toString());
+  /** The run is 0 for a flow that begins with its epoch. */
+  private void register(Flow flow, Map<Integer, Lineage> lineages, long joinedRun) {
+    if (!database.isTrue(
+        "SELECT true FROM baleen.flows WHERE pipeline = ? AND id = ?", pipeline, flow.id())) {
+      database.execute(
+          "INSERT INTO baleen.flows (pipeline, id, source, target, declaration) VALUES (?, ?, ?, ?,"
+              + " '')",
+          pipeline,
+          flow.id(),
+          flow.source(),
+          flow.target().name().toString());
+    }
+    database.execute(
+        "UPDATE baleen.flows SET declaration = ?, lineage = ?, joined_run = ?, joining = ?,"
+            + " has_rejected = false, recent_read = 0, recent_stale = 0, future_warning = NULL,"
+            + " heavy_passes = 0, source_warning = NULL WHERE pipeline = ? AND id = ?",
+        flow.declaration(),
+        lineages.getOrDefault(flow.id(), Lineage.NONE).toText(),
+        joinedRun,
+        joinedRun > 0,
+        pipeline,
+        flow.id());
   }
-  database.execute("UPDATE baleen.flows SET declaration = ?, lineage = ?, joined_run = ?, joining = ?, has_rejected = false, recent_read = 0, recent_stale = 0, future_warning = NULL, heavy_passes = 0, source_warning = NULL WHERE pipeline = ? AND id = ?", flow.declaration(), lineages.getOrDefault(flow.id(), Lineage.NONE).toText(), joinedRun, joinedRun > 0, pipeline, flow.id());
-}
 
   public void recordStart(String cursor, String baseline, long expectedEvents) {
     database.execute(

@@ -36,7 +36,8 @@ public final class Stager {
 
   private final Map<Integer, Target> targets;
   private final BatchLoader loader;
-  private final Fence fence; private final long revision;
+  private final Fence fence;
+  private final long revision;
   private final int writer = new SecureRandom().nextInt(Integer.MAX_VALUE);
   private final Map<Integer, Counts> counts = new HashMap<>();
   private final Map<Integer, Tally> tables = new HashMap<>();
@@ -50,7 +51,9 @@ public final class Stager {
   private long flushedBytes;
 
   /** The checkpoint is the one that was restored, or 0. */
-  public Stager(Database database, Plan submitted, Run run, long checkpoint) { revision = new Fence(database, run).accepted().map(PipelineRow::readyRevision).orElse(-1L); Plan plan = new Amendments(database, run.pipeline()).current(submitted);
+  public Stager(Database database, Plan submitted, Run run, long checkpoint) {
+    revision = new Fence(database, run).accepted().map(PipelineRow::readyRevision).orElse(-1L);
+    Plan plan = new Amendments(database, run.pipeline()).current(submitted);
     targets = plan.byFlow(Flow::target);
     alone = plan.byFlow(flow -> plan.flowsInto(flow.target()).size() == 1);
     loader = database.dialect().batchLoader(database, run.pipeline());
@@ -104,8 +107,10 @@ public final class Stager {
   }
 
   public void flush() {
-    if (loader.bufferedBytes() > 0) { fence.checkRevision(revision); }
-flushedBytes += loader.bufferedBytes();
+    if (loader.bufferedBytes() > 0) {
+      fence.checkRevision(revision);
+    }
+    flushedBytes += loader.bufferedBytes();
     if (flushedBytes > OVERLAP_BYTES && loader.bufferedBytes() > 0) {
       fence.awaitCommit();
     }

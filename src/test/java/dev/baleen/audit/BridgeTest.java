@@ -93,6 +93,10 @@ class BridgeTest {
     assertThat(bridge(april)).isEqualTo(expected);
     box.baleen("diff", "ledger", "--from", "last-pin", "--sum", "amount", "--by", "booked")
         .exits(0, "edited the table by hand");
+    job.close();
+    box.catchUp("--resync");
+    box.baleen("diff", "ledger", "--from", "last-pin", "--sum", "amount")
+        .exits(0, "edited the table by hand");
   }
 
   private Path report(String name) {

@@ -165,8 +165,9 @@ class TimeTravelTest {
     box.baleen("read", "t", "--as-of", "2026-05-01 00:30").exits(0, "is version 3,");
     assertThat(
             box.target.text(
-                "SELECT baleen.version_of('public.t', '2026-04-30'), baleen.version_of('public.t',"
-                    + " '2026-05-01 00:30'), baleen.version_of('public.t', '2026-05-01T04:30Z')"))
+                "SELECT baleen.version_of('public.t', '2026-04-30', 't'),"
+                    + " baleen.version_of('public.t', '2026-05-01 00:30', 't'),"
+                    + " baleen.version_of('public.t', '2026-05-01T04:30Z', 't')"))
         .isEqualTo("2|3|4");
     box.baleen("history", "--date", "2026-04-30").exits(0, "The last is 2.");
     box.baleen("read", "t", "--as-of", "2026-04-29").exits(2, "UNKNOWN_VERSION");
@@ -214,6 +215,9 @@ class TimeTravelTest {
     box.baleen("read", "t", "--as-of", "close").exits(0, "edited the table by hand");
     box.target.execute("DELETE FROM t");
     box.baleen("read", "t", "--as-of", "close").exits(2, "HISTORY_LOST");
+    assertThatThrownBy(() -> box.target.rows("SELECT * FROM baleen.t_as_of('close')"))
+        .rootCause()
+        .hasMessageContaining("HISTORY_LOST");
   }
 
   @Test

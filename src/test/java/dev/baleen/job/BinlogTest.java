@@ -27,10 +27,15 @@ class BinlogTest {
   void rolledBackRowsNeverArriveAndOtherColumnsMayComeAndGo() {
     box.source.execute(
         TABLE
-            + "CREATE TABLE plain (n int) ENGINE = MyISAM; CREATE TABLE d (id int PRIMARY KEY, day"
-            + " date); SET sql_mode = ''; INSERT INTO d VALUES (1, '0000-00-00')");
+            + "CREATE TABLE plain (n int PRIMARY KEY) ENGINE = MyISAM; CREATE TABLE d (id int"
+            + " PRIMARY KEY, day date); SET sql_mode = ''; INSERT INTO d VALUES (1, '0000-00-00')");
+    // In latin1, the UTF-8 of é reads as these two characters.
+    box.source.execute("CREATE TABLE cafÃ© (id int PRIMARY KEY); INSERT INTO cafÃ© VALUES (1)");
     box.sourceParameters = "?zeroDateTimeBehavior=CONVERT_TO_NULL";
-    box.fromLog("source: t, target: t, column_list: [id, v]", "source: d, target: d");
+    box.fromLog(
+        "source: t, target: t, column_list: [id, v]",
+        "source: d, target: d",
+        "source: cafÃ©, target: cafe");
     LocalJob job = box.follow();
     try (Db yes = box.source.session();
         Db no = box.source.session()) {
@@ -56,6 +61,10 @@ class BinlogTest {
     job = box.follow();
     assertEqual();
     assertThat(box.target.rows("SELECT day FROM d")).containsExactly("\\N", "\\N");
+    box.source.execute("SET NAMES latin1");
+    box.source.execute("TRUNCATE café");
+    box.drain(job);
+    assertThat(box.target.rows("TABLE cafe")).isEmpty();
     box.source.execute("SET binlog_format = STATEMENT; UPDATE t SET v = 9");
     assertThat(box.failure(job)).contains("SOURCE_GAP", "logged as a statement");
   }

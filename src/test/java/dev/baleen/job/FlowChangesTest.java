@@ -1,21 +1,27 @@
 package dev.baleen.job;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.baleen.testing.Sandbox;
-import org.junit.jupiter.api.extension.RegisterExtension;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
 /** Flows that come and go between runs, for the sources that have no log. */
 class FlowChangesTest {
   @RegisterExtension final Sandbox box = new Sandbox();
 
   @Test
   void aFlowThatComesBackIsLoadedAfreshAndItsOldSavepointIsRefused() {
-    box.source.execute("CREATE TABLE t (id int PRIMARY KEY, batch int); INSERT INTO t VALUES (1, 1); CREATE TABLE u (LIKE t INCLUDING ALL); INSERT INTO u VALUES (1, 1), (2, 1)");
+    box.source.execute(
+        "CREATE TABLE t (id int PRIMARY KEY, batch int); INSERT INTO t VALUES (1, 1); CREATE TABLE"
+            + " u (LIKE t INCLUDING ALL); INSERT INTO u VALUES (1, 1), (2, 1)");
     box.write("in/1.jsonl", "{\"id\": 1, \"seq\": 1}\n");
     String first = "source: t, target: t, cursor: batch";
     String second = "source: u, target: u, cursor: batch";
-    String file = "source: in, target: f, from: {type: files}, keys: id, sequence_by: seq, columns: {id: int, seq: int}";
+    String file =
+        "source: in, target: f, from: {type: files}, keys: id, sequence_by: seq, columns: {id: int,"
+            + " seq: int}";
     box.fromTables("poll", first);
     box.catchUp();
     box.fromTables("poll", first, second, file);

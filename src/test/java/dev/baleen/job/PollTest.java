@@ -179,9 +179,9 @@ class PollTest {
 
     box.source.execute("ALTER TABLE p ADD note text");
     box.round(job);
-box.assertMirrored("p");
-box.source.execute("ALTER TABLE p DROP note");
-assertThat(box.failure(job)).contains("SCHEMA_CHANGED", "'note'");
+    box.assertMirrored("p");
+    box.source.execute("ALTER TABLE p DROP note");
+    assertThat(box.failure(job)).contains("SCHEMA_CHANGED", "'note'");
   }
 
   @Test

@@ -253,11 +253,7 @@ class RefusalTest {
     box.catchUp();
 
     box.fromLog("source: t, target: t, sequence_by: v", "source: t, target: w");
-    box.run()
-        .exits(
-            2,
-            "[DECLARATION_CHANGED]",
-            "sequence_by: [v text]");
+    box.run().exits(2, "[DECLARATION_CHANGED]", "sequence_by: [v text]");
     box.mirror("t");
     assertResyncMends();
   }

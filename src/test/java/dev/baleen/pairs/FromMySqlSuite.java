@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.baleen.job.LocalJob;
 import dev.baleen.testing.Engine;
+import dev.baleen.testing.MySqlServer;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -33,9 +34,14 @@ abstract class FromMySqlSuite extends PairSuite {
           e enum('x', 'it''s'), s set('a', 'b', 'c'), latin varchar(300) CHARACTER SET latin1, c char(100), chinese text CHARACTER SET gbk,
           words text, fixed binary(3), bytes blob, wall datetime(2), instant timestamp(6) NULL, clock time(1), day date, j json);
         CREATE TABLE zero (id int PRIMARY KEY, day date, words text);
+        CREATE TABLE odd (id int PRIMARY KEY, e enum('x'), j json);
+        INSERT INTO odd VALUES (1, 'wrong', NULL), (2, NULL, JSON_ARRAY(1234567890123456.78));
         """
             + rows.formatted(1));
-    box.fromLog("source: t, target: t", "source: zero, target: zero, on_bad_event: quarantine");
+    box.fromLog(
+        "source: t, target: t",
+        "source: zero, target: zero, on_bad_event: quarantine",
+        "source: odd, target: odd, on_bad_event: quarantine");
     LocalJob job = box.follow();
     box.source.execute(rows.formatted(2));
     box.drain(job);
@@ -69,6 +75,9 @@ abstract class FromMySqlSuite extends PairSuite {
         .isEqualTo(box.target.engine() == Engine.MYSQL ? 2 : 0);
     assertThat(box.baleen("verify", "--format", "json").exits(3).json())
         .extracting(row -> row.get("table").asText())
-        .allMatch(table -> table.endsWith(".zero"));
+        .allMatch(table -> table.matches(".*\\.(zero|odd)"));
+    assertThat(box.target.number("SELECT count(*) FROM odd"))
+        .as("values that only PostgreSQL can take")
+        .isEqualTo(box.target.engine() == Engine.POSTGRES ? 2 : MySqlServer.isMariaDb() ? 1 : 0);
   }
 }

@@ -241,46 +241,72 @@ abstract class PairSuite {
         .containsExactly("1|110", "2|120");
   }
 
-@Test
-void addedColumnsWiderTypesAndAddedFlowsReachTheTargetAndPinsKeepTheirColumns() {
-  boolean mySql = box.source.engine() == Engine.MYSQL;
-  box.source.execute("""
-      CREATE TABLE t (id int PRIMARY KEY, name varchar(3), price numeric(4,1)); INSERT INTO t VALUES (1, 'a', 1.5), (2, 'b', 2.5);
-      CREATE TABLE e (n int PRIMARY KEY, id int, seq int, op varchar(9), v int); INSERT INTO e VALUES (1, 1, 1, 'U', 1), (2, 1, 3, 'U', 3);
-      CREATE TABLE later (id int PRIMARY KEY, v int); INSERT INTO later VALUES (1, 1), (2, 2)
-      """);
-  String mirror = "source: t, target: t";
-  String history = "source: t, target: h, stored_as_scd_type: 2";
-  String feed = "source: e, target: e, keys: id, sequence_by: seq, apply_as_deletes: op = 'D', except_column_list: [n, op, seq], stored_as_scd_type: 2";
-  box.fromLog(mirror, history, feed);
-  LocalJob job = box.follow();
-  box.baleen("pin", "close").exits(0);
+  @Test
+  void addedColumnsWiderTypesAndAddedFlowsReachTheTargetAndPinsKeepTheirColumns() {
+    boolean mySql = box.source.engine() == Engine.MYSQL;
+    box.source.execute(
+        """
+        CREATE TABLE t (id int PRIMARY KEY, name varchar(3), price numeric(4,1)); INSERT INTO t VALUES (1, 'a', 1.5), (2, 'b', 2.5);
+        CREATE TABLE e (n int PRIMARY KEY, id int, seq int, op varchar(9), v int); INSERT INTO e VALUES (1, 1, 1, 'U', 1), (2, 1, 3, 'U', 3);
+        CREATE TABLE later (id int PRIMARY KEY, v int); INSERT INTO later VALUES (1, 1), (2, 2)
+        """);
+    String mirror = "source: t, target: t";
+    String history = "source: t, target: h, stored_as_scd_type: 2";
+    String feed =
+        "source: e, target: e, keys: id, sequence_by: seq, apply_as_deletes: op = 'D',"
+            + " except_column_list: [n, op, seq], stored_as_scd_type: 2";
+    box.fromLog(mirror, history, feed);
+    LocalJob job = box.follow();
+    box.baleen("pin", "close").exits(0);
 
-  box.source.execute("UPDATE t SET name = 'old' WHERE id = 1; ALTER TABLE t ADD c int DEFAULT 5; ALTER TABLE e ADD note varchar(9) DEFAULT 'none'");
-  box.drain(job);
-  commit(job, "UPDATE t SET c = 6 WHERE id = 1; INSERT INTO e VALUES (3, 1, 2, 'U', 1, 'none'), (4, 1, 4, 'U', 3, 'new'), (5, 1, 5, 'D', NULL, NULL)");
-  assertEqual("id, name, price, c", "t");
-  assertThat(box.target.rows("SELECT id, name, c FROM h ORDER BY id, valid_from")).containsExactly("1|a|5", "1|old|5", "1|old|6", "2|b|5");
-  assertThat(box.target.rows("SELECT v, note, valid_from, valid_to FROM e ORDER BY valid_from")).containsExactly("1|none|1|3", "3|none|3|4", "3|new|4|5");
-  job.stop();
-  job.close();
+    box.source.execute(
+        "UPDATE t SET name = 'old' WHERE id = 1; ALTER TABLE t ADD c int DEFAULT 5; ALTER TABLE e"
+            + " ADD note varchar(9) DEFAULT 'none'");
+    box.drain(job);
+    commit(
+        job,
+        "UPDATE t SET c = 6 WHERE id = 1; INSERT INTO e VALUES (3, 1, 2, 'U', 1, 'none'), (4, 1, 4,"
+            + " 'U', 3, 'new'), (5, 1, 5, 'D', NULL, NULL)");
+    assertEqual("id, name, price, c", "t");
+    assertThat(box.target.rows("SELECT id, name, c FROM h ORDER BY id, valid_from"))
+        .containsExactly("1|a|5", "1|old|5", "1|old|6", "2|b|5");
+    assertThat(box.target.rows("SELECT v, note, valid_from, valid_to FROM e ORDER BY valid_from"))
+        .containsExactly("1|none|1|3", "3|none|3|4", "3|new|4|5");
+    job.stop();
+    job.close();
 
-  box.source.execute("UPDATE t SET price = 3.5 WHERE id = 2; UPDATE later SET v = 3;" + (mySql ? "ALTER TABLE t MODIFY id bigint, MODIFY name varchar(300), MODIFY price numeric(9,3), ADD r int NOT NULL FIRST; UPDATE t SET r = id * 7;" : "ALTER TABLE t ALTER id TYPE bigint, ALTER name TYPE varchar(300), ALTER price TYPE numeric(9,3) USING price * 100, ADD r int DEFAULT random() * 1e9;") + "INSERT INTO t (id, name, price, r) VALUES (9000000000, 'a longer name', 123456.789, 1)");
-  box.fromLog(mirror, history, "source: later, target: later");
-  box.parallelism = 2;
-  job = box.follow();
-  commit(job, "UPDATE later SET v = 4 WHERE id = 1; INSERT INTO e VALUES (6, 2, 1, 'U', 1, NULL)");
-  assertEqual("id, name, price, c, r", "t");
-  assertEqual("id, v", "later");
-  assertThat(box.target.number("SELECT count(*) FROM e")).as("the removed flow's table").isEqualTo(3);
-  assertThat(box.baleen("read", "t", "--as-of", "close", "--format", "csv").exits(0).out().lines()).containsExactly("id,name,price", "1,a,1.5", "2,b,2.5");
-  box.baleen("verify").exits(0);
+    box.source.execute(
+        "UPDATE t SET price = 3.5 WHERE id = 2; UPDATE later SET v = 3;"
+            + (mySql
+                ? "ALTER TABLE t MODIFY id bigint, MODIFY name varchar(300), MODIFY price"
+                    + " numeric(9,3), ADD r int NOT NULL FIRST; UPDATE t SET r = id * 7;"
+                : "ALTER TABLE t ALTER id TYPE bigint, ALTER name TYPE varchar(300), ALTER price"
+                    + " TYPE numeric(9,3) USING price * 100, ADD r int DEFAULT random() * 1e9;")
+            + "INSERT INTO t (id, name, price, r) VALUES (9000000000, 'a longer name', 123456.789,"
+            + " 1)");
+    box.fromLog(mirror, history, "source: later, target: later");
+    box.parallelism = 2;
+    job = box.follow();
+    commit(
+        job, "UPDATE later SET v = 4 WHERE id = 1; INSERT INTO e VALUES (6, 2, 1, 'U', 1, NULL)");
+    assertEqual("id, name, price, c, r", "t");
+    assertEqual("id, v", "later");
+    assertThat(box.target.number("SELECT count(*) FROM e"))
+        .as("the removed flow's table")
+        .isEqualTo(3);
+    assertThat(
+            box.baleen("read", "t", "--as-of", "close", "--format", "csv").exits(0).out().lines())
+        .containsExactly("id,name,price", "1,a,1.5", "2,b,2.5");
+    box.baleen("verify").exits(0);
 
-  box.source.execute("ALTER TABLE t RENAME COLUMN price TO unit_price; UPDATE t SET unit_price = 0");
-  assertThat(box.failure(job)).contains("SCHEMA_CHANGED", "'price'", "rename it");
-  assertThat(box.target.number("SELECT count(*) FROM t WHERE price > 0")).isEqualTo(3);
-  box.target.execute("ALTER TABLE t RENAME COLUMN price TO unit_price; ALTER TABLE h RENAME COLUMN price TO unit_price");
-  box.catchUp("--resync");
-  box.baleen("verify").exits(0, "every table has its checksum");
-}
+    box.source.execute(
+        "ALTER TABLE t RENAME COLUMN price TO unit_price; UPDATE t SET unit_price = 0");
+    assertThat(box.failure(job)).contains("SCHEMA_CHANGED", "'price'", "rename it");
+    assertThat(box.target.number("SELECT count(*) FROM t WHERE price > 0")).isEqualTo(3);
+    box.target.execute(
+        "ALTER TABLE t RENAME COLUMN price TO unit_price; ALTER TABLE h RENAME COLUMN price TO"
+            + " unit_price");
+    box.catchUp("--resync");
+    box.baleen("verify").exits(0, "every table has its checksum");
+  }
 }

@@ -1,7 +1,5 @@
 package dev.baleen.testing;
 
-import java.util.regex.Pattern;
-import java.util.regex.Matcher;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -19,6 +17,8 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
@@ -31,8 +31,8 @@ public final class Cluster implements AutoCloseable {
   private final Processes processes;
   private final Path configuration;
   private final int restPort = freePort();
-private final Processes.Program jobManager;
-private Processes.Program taskManager;
+  private final Processes.Program jobManager;
+  private Processes.Program taskManager;
 
   public Cluster(Path folder, Map<String, String> environment) throws IOException {
     configuration = Files.createDirectories(folder.resolve("conf"));
@@ -64,9 +64,13 @@ private Processes.Program taskManager;
             taskmanager.memory.jvm-overhead.max: 192m
             """
                 .formatted(restPort, freePort(), folder));
-    jobManager = java("org.apache.flink.runtime.entrypoint.StandaloneSessionClusterEntrypoint", "--configDir", configuration.toString());
-startTaskManager();
-try {
+    jobManager =
+        java(
+            "org.apache.flink.runtime.entrypoint.StandaloneSessionClusterEntrypoint",
+            "--configDir",
+            configuration.toString());
+    startTaskManager();
+    try {
       await()
           .atMost(Duration.ofMinutes(1))
           .ignoreExceptions()
@@ -89,7 +93,8 @@ try {
             List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-Xmx512m",
-                "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC",
+                "-XX:TieredStopAtLevel=1",
+                "-XX:+UseSerialGC",
                 "--add-opens=java.base/java.util=ALL-UNNAMED",
                 "--add-opens=java.base/java.lang=ALL-UNNAMED",
                 "-Dlog4j.configurationFile="
@@ -109,33 +114,42 @@ try {
   }
 
   private void startTaskManager() throws IOException {
-  taskManager = java("org.apache.flink.runtime.taskexecutor.TaskManagerRunner", "--configDir", configuration.toString());
-}
+    taskManager =
+        java(
+            "org.apache.flink.runtime.taskexecutor.TaskManagerRunner",
+            "--configDir",
+            configuration.toString());
+  }
 
-/** With {@code kill -9}. Another takes its place. */
-public void killTaskManager() throws IOException {
-  taskManager.process().destroyForcibly().onExit().join();
-  startTaskManager();
-}
+  /** With {@code kill -9}. Another takes its place. */
+  public void killTaskManager() throws IOException {
+    taskManager.process().destroyForcibly().onExit().join();
+    startTaskManager();
+  }
 
-public void killJobManager() {
-  jobManager.process().destroyForcibly().onExit().join();
-}
+  public void killJobManager() {
+    jobManager.process().destroyForcibly().onExit().join();
+  }
 
-/** Sends both a signal, such as STOP. */
-public void signal(String name) throws IOException, InterruptedException {
-  processes.run("kill", "-" + name, "" + jobManager.process().pid(), "" + taskManager.process().pid()).exits(0);
-}
+  /** Sends both a signal, such as STOP. */
+  public void signal(String name) throws IOException, InterruptedException {
+    processes
+        .run("kill", "-" + name, "" + jobManager.process().pid(), "" + taskManager.process().pid())
+        .exits(0);
+  }
 
-/** Returns the job's id. */
-public String submit(String... arguments) throws IOException, InterruptedException {
-  return find(flink(Stream.concat(Stream.of("run", "-d"), Stream.of(arguments)).toArray(String[]::new)), "JobID (\\w+)");
-}
+  /** Returns the job's id. */
+  public String submit(String... arguments) throws IOException, InterruptedException {
+    return find(
+        flink(Stream.concat(Stream.of("run", "-d"), Stream.of(arguments)).toArray(String[]::new)),
+        "JobID (\\w+)");
+  }
 
-/** Returns the savepoint's path. */
-public String stop(String job, Path folder) throws IOException, InterruptedException {
-  return find(flink("stop", "--type", "native", "--savepointPath", folder.toString(), job), "Path: (.*)");
-}
+  /** Returns the savepoint's path. */
+  public String stop(String job, Path folder) throws IOException, InterruptedException {
+    return find(
+        flink("stop", "--type", "native", "--savepointPath", folder.toString(), job), "Path: (.*)");
+  }
 
   private static String find(Exit outcome, String pattern) {
     Matcher found =
@@ -145,7 +159,7 @@ public String stop(String job, Path folder) throws IOException, InterruptedExcep
     return found.group(1);
   }
 
-public JsonNode rest(String path) {
+  public JsonNode rest(String path) {
     try (InputStream in = URI.create("http://localhost:" + restPort + path).toURL().openStream()) {
       return new ObjectMapper().readTree(in);
     } catch (IOException e) {

@@ -60,6 +60,7 @@ public final class MySqlServer implements AutoCloseable {
                           "--port=" + port,
                           "--bind-address=127.0.0.1",
                           "--loose-mysqlx=OFF",
+                          "--loose-sql-require-primary-key=ON",
                           "--socket=" + folder.resolve("socket"),
                           "--log-bin=binlog",
                           "--binlog-format=ROW",

@@ -1,10 +1,11 @@
 package dev.baleen.testing;
 
-import java.io.IOException;
-import java.time.Duration;
 import io.zonky.test.db.postgres.embedded.EmbeddedPostgres;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+
 /** A PostgreSQL of a test's own that keeps its port and its data across a restart. */
 public final class RestartableServer implements AutoCloseable {
   private final Path data;
@@ -17,30 +18,61 @@ public final class RestartableServer implements AutoCloseable {
   }
 
   private void start() throws IOException {
-    server = EmbeddedPostgres.builder().setDataDirectory(data).setCleanDataDirectory(false).setPort(port).setServerConfig("wal_level", "logical").setServerConfig("listen_addresses", "localhost").setServerConfig("synchronous_commit", "on").setPGStartupWait(Duration.ofMinutes(1)).start();
+    server =
+        EmbeddedPostgres.builder()
+            .setDataDirectory(data)
+            .setCleanDataDirectory(false)
+            .setPort(port)
+            .setServerConfig("wal_level", "logical")
+            .setServerConfig("listen_addresses", "localhost")
+            .setServerConfig("synchronous_commit", "on")
+            .setPGStartupWait(Duration.ofMinutes(1))
+            .start();
   }
 
   /** As after a crash: every session ends at once, and the server recovers from its log. */
   public void restart() throws IOException, InterruptedException {
-    ProcessHandle postmaster = ProcessHandle.of(Long.parseLong(Files.readAllLines(data.resolve("postmaster.pid")).get(0))).orElseThrow();
+    ProcessHandle postmaster =
+        ProcessHandle.of(Long.parseLong(Files.readAllLines(data.resolve("postmaster.pid")).get(0)))
+            .orElseThrow();
     new ProcessBuilder("kill", "-QUIT", Long.toString(postmaster.pid())).start().waitFor();
     Sandbox.eventually(() -> !Files.exists(data.resolve("postmaster.pid")));
     server.close();
     start();
   }
 
-  public Db session() { return new Db(port, "postgres"); }
+  public Db session() {
+    return new Db(port, "postgres");
+  }
 
-  public String url() { return session().url(); }
+  public String url() {
+    return session().url();
+  }
 
-  public void execute(String sql) { try (Db session = session()) { session.execute(sql); } }
+  public void execute(String sql) {
+    try (Db session = session()) {
+      session.execute(sql);
+    }
+  }
 
-  public String text(String sql) { try (Db session = session()) { return session.text(sql); } }
+  public String text(String sql) {
+    try (Db session = session()) {
+      return session.text(sql);
+    }
+  }
 
-  public long number(String sql) { return Long.parseLong(text(sql)); }
+  public long number(String sql) {
+    return Long.parseLong(text(sql));
+  }
 
-  public void cut(String purpose) { try (Db session = session()) { session.cut(purpose); } }
+  public void cut(String purpose) {
+    try (Db session = session()) {
+      session.cut(purpose);
+    }
+  }
 
   @Override
-  public void close() throws IOException { server.close(); }
+  public void close() throws IOException {
+    server.close();
+  }
 }

@@ -1,5 +1,6 @@
 package dev.baleen.database.mysql;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.nio.ByteBuffer;
@@ -37,8 +38,13 @@ public final class BinlogEvent {
     DELETE
   }
 
-  /** A statement, and the database that its bare names are in. */
-  public record Query(String schema, String sql) {}
+  /**
+   * A statement, and the database that its bare names are in.
+   *
+   * @param sql one character for each byte
+   * @param collation the id of the client's, whose character set the statement is in; or 0
+   */
+  public record Query(String schema, String sql, int collation) {}
 
   private final byte[] packet;
   private final int length;
@@ -110,7 +116,25 @@ public final class BinlogEvent {
     int sql = schema + schemaLength + 1;
     return new Query(
         new String(packet, schema, schemaLength, UTF_8),
-        new String(packet, sql, length - sql, UTF_8));
+        new String(packet, sql, length - sql, ISO_8859_1),
+        collation(BODY + (type() == QUERY ? 13 : 26), schema));
+  }
+
+  /**
+   * Only the session's flags, its SQL mode, its catalog and its auto-increment can come before it.
+   */
+  private int collation(int from, int until) {
+    for (int at = from; at < until; ) {
+      switch (packet[at]) {
+        case 0, 3 -> at += 5;
+        case 1 -> at += 9;
+        case 6 -> at += 2 + (packet[at + 1] & 0xFF);
+        default -> {
+          return packet[at] == 4 ? Short.toUnsignedInt(body().getShort(at + 1)) : 0;
+        }
+      }
+    }
+    return 0;
   }
 
   public UUID gtidServer() {

@@ -1,5 +1,6 @@
 package dev.baleen.database.mysql;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.stream.Collectors.joining;
 
 import dev.baleen.database.Database;
@@ -29,6 +30,10 @@ public final class BinlogValues {
   public BinlogValues(Database database) {
     charsets = new Charsets(database);
     nullsZeroDates = MySql.of(database).nullsZeroDates();
+  }
+
+  public String sql(BinlogEvent.Query query) {
+    return charsets.statement(query.collation(), query.sql().getBytes(ISO_8859_1));
   }
 
   /** Where the position of a column is negative, the row has NULL. */
@@ -120,9 +125,9 @@ public final class BinlogValues {
     }
     // The whole and the fraction make one number, which is stored with its sign inverted.
     int whole = stored == TableMap.TIME ? 3 : 5;
-    long signed = TableMap.big(in, whole + bytes) - (1L << Byte.SIZE * (whole + bytes) - 1);
+    long signed = TableMap.big(in, whole + bytes) - (1L << (Byte.SIZE * (whole + bytes) - 1));
     long size = Math.abs(signed);
-    long packed = (size >> Byte.SIZE * bytes) << 24 | (size & (1L << Byte.SIZE * bytes) - 1) * unit;
+    long packed = (size >> (Byte.SIZE * bytes) << 24) + size % (1L << (Byte.SIZE * bytes)) * unit;
     return stored == TableMap.TIME
         ? packedTime(signed < 0 ? -packed : packed)
         : packedDateTime(packed);
@@ -188,7 +193,7 @@ public final class BinlogValues {
               ? whole % GROUP_DIGITS
               : Math.min(GROUP_DIGITS, precision - done);
       int bits = Byte.SIZE * GROUP_BYTES[count];
-      long group = TableMap.big(in, GROUP_BYTES[count]) ^ (done == 0 ? 1L << bits - 1 : 0);
+      long group = TableMap.big(in, GROUP_BYTES[count]) ^ (done == 0 ? 1L << (bits - 1) : 0);
       pad(digits, negative ? ~group & (1L << bits) - 1 : group, count);
       done += count;
     }

@@ -1,6 +1,7 @@
 package dev.baleen.database.mysql;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.baleen.database.Database;
@@ -27,6 +28,8 @@ final class Charsets {
   /** The character of each byte; none for a set that has longer characters. */
   private final Map<String, List<String>> tables = new HashMap<>();
 
+  private final Map<Integer, String> ofCollation = new HashMap<>();
+
   Charsets(Database database) {
     this.database = database;
   }
@@ -48,6 +51,24 @@ final class Charsets {
                 : convert(charset, List.of(bytes)).get(0));
       }
     }
+  }
+
+  /** A client that speaks binary means UTF-8. */
+  String statement(int collation, byte[] bytes) {
+    String charset =
+        ofCollation.computeIfAbsent(
+            collation,
+            id ->
+                database
+                    .first(
+                        "SELECT character_set_name FROM information_schema.collations WHERE id = ?"
+                            + " AND character_set_name <> 'binary'",
+                        row -> row.getString(1),
+                        id)
+                    .orElse("utf8"));
+    Row.Builder row = new Row.Builder(1);
+    add(row, charset, bytes);
+    return requireNonNull(row.build().text(0));
   }
 
   private List<String> table(String charset) {

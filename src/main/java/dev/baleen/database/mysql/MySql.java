@@ -39,7 +39,7 @@ public final class MySql implements Dialect {
       """
       SET SESSION time_zone = '+00:00', sql_mode = 'STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO,NO_ENGINE_SUBSTITUTION',
         wait_timeout = 2147483, net_write_timeout = 2147483, innodb_lock_wait_timeout = 2147483,
-        sql_safe_updates = 0, sql_select_limit = DEFAULT, sql_big_selects = 1, sql_auto_is_null = 0,
+        sql_safe_updates = 0, sql_select_limit = DEFAULT, sql_big_selects = 1, sql_auto_is_null = 0, sql_quote_show_create = 1,
         explicit_defaults_for_timestamp = 1, max_sort_length = 8192, sort_buffer_size = 16777216,
         tmp_table_size = 67108864, max_heap_table_size = 67108864
       """;

@@ -1,6 +1,5 @@
 package dev.baleen.database.mysql;
 
-import org.jspecify.annotations.Nullable;
 import dev.baleen.database.Catalog;
 import dev.baleen.database.Database;
 import dev.baleen.database.Scripts;
@@ -27,6 +26,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.ToIntFunction;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Reads and creates MySQL's tables. A schema is a database of the server. */
 final class MySqlCatalog implements Catalog {
@@ -287,17 +287,51 @@ final class MySqlCatalog implements Catalog {
     database.execute("DO RELEASE_LOCK('baleen format')");
   }
 
-@Override public void addColumn(TableName table, Column column, @Nullable String fill) {
-  String value = MySqlValues.literal(column.type(), fill);
-  // A large value can only be an expression's, and that makes MySQL copy the table.
-  Sql.run(database, "ALTER TABLE %s ADD %s %s DEFAULT %s".formatted(Sql.name(table), Sql.name(column.name()), MySqlTypes.definition(column), fill != null && MySqlTypes.vendor(column.type()).name().matches(".*(text|blob|json)") ? "(" + value + ")" : value));
-}
+  @Override
+  public void addColumn(TableName table, Column column, @Nullable String fill) {
+    String value = MySqlValues.literal(column.type(), fill);
+    // A large value can only be an expression's, and that makes MySQL copy the table.
+    Sql.run(
+        database,
+        "ALTER TABLE %s ADD %s %s DEFAULT %s"
+            .formatted(
+                Sql.name(table),
+                Sql.name(column.name()),
+                MySqlTypes.definition(column),
+                fill != null
+                        && MySqlTypes.vendor(column.type()).name().matches(".*(text|blob|json)")
+                    ? "(" + value + ")"
+                    : value));
+  }
 
-/** MODIFY forgets whatever it is not told again, so the present definition is changed. */
-@Override public void widenColumn(TableName table, Column column) {
-  String name = "  " + Sql.name(column.name()) + " ";
-  String type = database.text("SELECT column_type FROM information_schema.columns" + OF_TABLE + " AND column_name = ?", table.schema(), table.name(), column.name());
-  String rest = database.query("SHOW CREATE TABLE " + Sql.name(table), row -> row.getString(2)).get(0).lines().filter(line -> line.startsWith(name + type)).findFirst().map(line -> line.substring(name.length() + type.length()).replaceFirst(",$", "")).orElse("");
-  Sql.run(database, "ALTER TABLE " + Sql.name(table) + " MODIFY" + name + MySqlTypes.vendor(column.type()).sql() + rest);
-}
+  /** MODIFY forgets whatever it is not told again, so the present definition is changed. */
+  @Override
+  public void widenColumn(TableName table, Column column) {
+    String name = "  " + Sql.name(column.name()) + " ";
+    String type =
+        database.text(
+            "SELECT column_type FROM information_schema.columns"
+                + OF_TABLE
+                + " AND column_name = ?",
+            table.schema(),
+            table.name(),
+            column.name());
+    String rest =
+        database
+            .query("SHOW CREATE TABLE " + Sql.name(table), row -> row.getString(2))
+            .get(0)
+            .lines()
+            .filter(line -> line.startsWith(name + type))
+            .findFirst()
+            .map(line -> line.substring(name.length() + type.length()).replaceFirst(",$", ""))
+            .orElse("");
+    Sql.run(
+        database,
+        "ALTER TABLE "
+            + Sql.name(table)
+            + " MODIFY"
+            + name
+            + MySqlTypes.vendor(column.type()).sql()
+            + rest);
+  }
 }

@@ -51,12 +51,17 @@ final class MySqlHistory extends History {
           SET TRANSACTION ISOLATION LEVEL REPEATABLE READ;
           START TRANSACTION READ ONLY;
           CALL baleen.version_of(%s, `the ref`, `as of`);
+          IF (SELECT has_rows FROM baleen.targets WHERE id = %s) AND NOT EXISTS (SELECT 1 FROM %s) THEN
+            SIGNAL SQLSTATE '45000' SET MESSAGE_TEXT = '[HISTORY_LOST] Someone has emptied the table.';
+          END IF;
           SELECT %s FROM (%s) s;
           COMMIT;
         END\
         """
             .formatted(
                 Sql.literal(layout.table().toString()),
+                layout.id(),
+                table(),
                 Sql.list(
                     layout.slots(),
                     slot ->
@@ -161,9 +166,7 @@ final class MySqlHistory extends History {
 
   @Override
   protected String amount(int slot) {
-    return type(slot).kind().isExactNumber()
-        ? shown("c" + slot, slot)
-        : "CAST(c" + slot + " AS DECIMAL(65, 30))";
+    return shown("c" + slot, slot);
   }
 
   private String canonical(int slot) {

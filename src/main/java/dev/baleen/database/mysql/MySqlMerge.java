@@ -113,7 +113,8 @@ final class MySqlMerge {
     Sql.run(
         database,
         """
-        CREATE TEMPORARY TABLE %s (action char(1) CHARACTER SET ascii, batch bigint, n bigint) ENGINE = InnoDB
+        CREATE TEMPORARY TABLE %s (
+          id bigint AUTO_INCREMENT PRIMARY KEY, action char(1) CHARACTER SET ascii, batch bigint, n bigint) ENGINE = InnoDB
         SELECT CASE WHEN %s IS NULL THEN IF(s.deletes, 'n', IF(s.kept IS NULL, 'i', 'o'))
           WHEN s.deletes THEN 'd' WHEN %s THEN 'n' ELSE 'u' END AS action, s.batch, s.n
         FROM (SELECT batch, n, row_number() OVER (PARTITION BY %s ORDER BY major DESC, minor DESC) AS place

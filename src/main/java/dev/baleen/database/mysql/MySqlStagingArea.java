@@ -1,7 +1,7 @@
 package dev.baleen.database.mysql;
 
-import java.util.stream.Stream;
 import static java.util.stream.Collectors.joining;
+
 import dev.baleen.database.Database;
 import dev.baleen.database.Imaging;
 import dev.baleen.database.StagedChanges;
@@ -19,6 +19,7 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * Keeps the staging tables, and runs the merge over them. A definition would commit the
@@ -66,7 +67,7 @@ final class MySqlStagingArea implements StagingArea {
 
   @Override
   public void prepare(Target target) {
-makeRoom(target);
+    makeRoom(target);
     follow(
         name("stage_", target.id()),
         "batch bigint, n bigint, major bigint, minor bigint, deletes boolean, kept text CHARACTER"
@@ -212,13 +213,39 @@ makeRoom(target);
     }
   }
 
-/** Waiting rows get the fill of a column that has been added, and their validity moves behind it. */
-private void makeRoom(Target target) {
-  int validity = target.columns().size() - target.stored();
-  int stored = (int) database.catalog().columns(name("stage_", target.id())).stream().filter(column -> column.name().matches("c\\d+")).count() - validity;
-  if (stored > 0 && stored < target.stored()) {
-    Sql.run(database, "ALTER TABLE " + stage(target) + " " + Stream.concat(IntStream.range(0, validity).mapToObj(i -> "RENAME COLUMN c%s TO c%s".formatted(stored + i, target.stored() + i)),
-        IntStream.range(stored, target.stored()).mapToObj(i -> "ADD c%s %s DEFAULT (%s)".formatted(i, MySqlTypes.definition(target.columns().get(i)), MySqlValues.literal(target.columns().get(i).type(), target.fill(i))))).collect(joining(", ")));
+  /**
+   * Waiting rows get the fill of a column that has been added, and their validity moves behind it.
+   */
+  private void makeRoom(Target target) {
+    int validity = target.columns().size() - target.stored();
+    int stored =
+        (int)
+                database.catalog().columns(name("stage_", target.id())).stream()
+                    .filter(column -> column.name().matches("c\\d+"))
+                    .count()
+            - validity;
+    if (stored > 0 && stored < target.stored()) {
+      Sql.run(
+          database,
+          "ALTER TABLE "
+              + stage(target)
+              + " "
+              + Stream.concat(
+                      IntStream.range(0, validity)
+                          .mapToObj(
+                              i ->
+                                  "RENAME COLUMN c%s TO c%s"
+                                      .formatted(stored + i, target.stored() + i)),
+                      IntStream.range(stored, target.stored())
+                          .mapToObj(
+                              i ->
+                                  "ADD c%s %s DEFAULT (%s)"
+                                      .formatted(
+                                          i,
+                                          MySqlTypes.definition(target.columns().get(i)),
+                                          MySqlValues.literal(
+                                              target.columns().get(i).type(), target.fill(i)))))
+                  .collect(joining(", ")));
+    }
   }
-}
 }

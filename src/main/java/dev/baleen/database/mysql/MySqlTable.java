@@ -1,11 +1,10 @@
 package dev.baleen.database.mysql;
 
-import dev.baleen.model.Column;
-import java.util.Optional;
 import static java.util.Objects.requireNonNull;
 
 import dev.baleen.database.Database;
 import dev.baleen.database.SourceTable;
+import dev.baleen.model.Column;
 import dev.baleen.model.ColumnType;
 import dev.baleen.model.Row;
 import dev.baleen.model.Table;
@@ -16,6 +15,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -211,22 +211,75 @@ final class MySqlTable implements SourceTable {
                 table.column(cursor).isPresent() ? sql(cursor) : "(" + cursor + ")"));
   }
 
-/** A wider type never changes a value here. */
-@Override public String storage() { return ""; }
+  /** A wider type never changes a value here. */
+  @Override
+  public String storage() {
+    return "";
+  }
 
-/** The default may have changed since, so it is a guess: the first row's value if there is one, which all rows must confirm. */
-@Override public Addition addition(Column column, boolean rewritten) {
-  MySqlTable grown = new MySqlTable(database, name, Table.feed(List.of(column)));
-  boolean filled = column.is(Column.Trait.NOT_NULL) || (column.is(Column.Trait.HAS_DEFAULT) && !database.isTrue("SELECT column_default = 'NULL' FROM information_schema.columns" + MySqlCatalog.OF_TABLE + " AND column_name = ?", name.schema(), name.name(), column.name()));
-  Optional<String> declared = database.first("SELECT column_default FROM information_schema.columns" + MySqlCatalog.OF_TABLE + " AND column_name = ? AND column_default IS NOT NULL AND extra = ''", row -> row.getString(1), name.schema(), name.name(), column.name());
-  List<Row> likely = !filled ? List.of() : grown.select(List.of(column.name()), null, List.of(), declared.map(value -> "WHERE " + sql(column.name()) + " = DEFAULT(" + sql(column.name()) + ") ").orElse("") + "LIMIT 1").all();
-  String fill = likely.isEmpty() ? null : likely.get(0).text(0);
-  return new Addition(fill, holdsOnly(column, fill));
-}
+  /**
+   * The default may have changed since, so it is a guess: the first row's value if there is one,
+   * which all rows must confirm.
+   */
+  @Override
+  public Addition addition(Column column, boolean rewritten) {
+    MySqlTable grown = new MySqlTable(database, name, Table.feed(List.of(column)));
+    boolean filled =
+        column.is(Column.Trait.NOT_NULL)
+            || (column.is(Column.Trait.HAS_DEFAULT)
+                && !database.isTrue(
+                    "SELECT column_default = 'NULL' FROM information_schema.columns"
+                        + MySqlCatalog.OF_TABLE
+                        + " AND column_name = ?",
+                    name.schema(),
+                    name.name(),
+                    column.name()));
+    Optional<String> declared =
+        database.first(
+            "SELECT column_default FROM information_schema.columns"
+                + MySqlCatalog.OF_TABLE
+                + " AND column_name = ? AND column_default IS NOT NULL AND extra = ''",
+            row -> row.getString(1),
+            name.schema(),
+            name.name(),
+            column.name());
+    List<Row> likely =
+        !filled
+            ? List.of()
+            : grown
+                .select(
+                    List.of(column.name()),
+                    null,
+                    List.of(),
+                    declared
+                            .map(
+                                value ->
+                                    "WHERE "
+                                        + sql(column.name())
+                                        + " = DEFAULT("
+                                        + sql(column.name())
+                                        + ") ")
+                            .orElse("")
+                        + "LIMIT 1")
+                .all();
+    String fill = likely.isEmpty() ? null : likely.get(0).text(0);
+    return new Addition(fill, holdsOnly(column, fill));
+  }
 
-@Override public boolean holdsOnly(Column column, @Nullable String value) {
-  String literal = MySqlValues.literal(column.type(), value);
-  String wanted = column.type().kind() == ColumnType.Kind.TEXT || column.type().kind() == ColumnType.Kind.JSON ? "CAST(" + MySqlValues.canonical(sql(column.name()), column.type(), false) + " AS BINARY)" : sql(column.name());
-  return Sql.page(database, "SELECT 1 FROM %s WHERE NOT %s <=> %s LIMIT 1".formatted(from, wanted, literal), List.of(MySqlTypes.read("int", null))).all().isEmpty();
-}
+  @Override
+  public boolean holdsOnly(Column column, @Nullable String value) {
+    String literal = MySqlValues.literal(column.type(), value);
+    String wanted =
+        column.type().kind() == ColumnType.Kind.TEXT || column.type().kind() == ColumnType.Kind.JSON
+            ? "CAST("
+                + MySqlValues.canonical(sql(column.name()), column.type(), false)
+                + " AS BINARY)"
+            : sql(column.name());
+    return Sql.page(
+            database,
+            "SELECT 1 FROM %s WHERE NOT %s <=> %s LIMIT 1".formatted(from, wanted, literal),
+            List.of(MySqlTypes.read("int", null)))
+        .all()
+        .isEmpty();
+  }
 }

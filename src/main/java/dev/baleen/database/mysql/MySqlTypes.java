@@ -140,6 +140,7 @@ final class MySqlTypes {
     Vendor vendor = from.vendor();
     boolean texty = from.kind().isText() || from.kind() == Kind.OPAQUE;
     if (vendor != null
+        && vendor.labels().stream().noneMatch(label -> label.contains("?"))
         && !(keyLength > 0 && (texty || vendor.name().endsWith("blob")))
         && !(mariaDb && from.kind() == Kind.JSON)) {
       return from;

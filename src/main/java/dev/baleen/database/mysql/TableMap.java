@@ -80,7 +80,7 @@ public final class TableMap {
   static long little(ByteBuffer in, int bytes) {
     long value = 0;
     for (int i = 0; i < bytes; i++) {
-      value |= (in.get() & 0xFFL) << 8 * i;
+      value |= (in.get() & 0xFFL) << (8 * i);
     }
     return value;
   }

@@ -22,7 +22,11 @@ final class AsOfFunction {
 
   /** The version that the function's argument names. */
   static String version(HistoryLayout layout) {
-    return "(SELECT baleen.version_of(" + Sql.literal(layout.table().toString()) + ", $1))";
+    return "(SELECT baleen.version_of("
+        + Sql.literal(layout.table().toString())
+        + ", $1, "
+        + Sql.literal(Sql.name(layout.table()))
+        + "))";
   }
 
   void define(HistoryLayout layout, String rows) {
@@ -50,7 +54,7 @@ final class AsOfFunction {
             layout.slots(),
             slot -> Sql.name(slot.column().name()) + " " + slot.column().type().sql());
     create("text", columns, body);
-    create("bigint", columns, body.replace(", $1))", ", $1::text))"));
+    create("bigint", columns, body.replace(version, version.replace(", $1, ", ", $1::text, ")));
   }
 
   private void create(String argument, String columns, String body) {

@@ -49,7 +49,11 @@ final class CopyLoader implements BatchLoader {
     Buffer buffer = changes.get(change.key().target());
     if (buffer == null) {
       buffer =
-          new Buffer(StageTable.sql(target, batch.slot()) + " (" + StageTable.names(target) + ")", target, target.rowKeys(), new CopyText());
+          new Buffer(
+              StageTable.sql(target, batch.slot()) + " (" + StageTable.names(target) + ")",
+              target,
+              target.rowKeys(),
+              new CopyText());
       changes.put(change.key().target(), buffer);
     }
     CopyText text = buffer.text();

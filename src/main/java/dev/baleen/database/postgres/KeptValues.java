@@ -31,7 +31,8 @@ final class KeptValues {
     for (String other : StageTable.holding(changes)) {
       if (!other.equals(stage)) {
         database.execute(
-            "WITH moved AS (DELETE FROM %s WHERE %s RETURNING *) INSERT INTO %s (%s) SELECT %4$s FROM moved".formatted(other, StageTable.inBatches(changes), stage, StageTable.names(target)));
+            "WITH moved AS (DELETE FROM %s WHERE %s RETURNING *) INSERT INTO %s (%s) SELECT %4$s FROM moved"
+                .formatted(other, StageTable.inBatches(changes), stage, StageTable.names(target)));
       }
     }
     for (int column : changes.kept()) {

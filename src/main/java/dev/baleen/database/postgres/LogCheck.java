@@ -135,12 +135,21 @@ public final class LogCheck {
   }
 
   /** Whether the tables of added flows can be published. */
-public void additions(String handle, List<TableName> tables) {
-  PostgresLog log = new PostgresLog(database, handle);
-  log.addition(tables).filter(missing -> !log.isOwned()).ifPresent(statement -> notReady(database.place(), "The publication lacks a table, and belongs to another user. Have its owner run: " + statement + ";"));
-}
+  public void additions(String handle, List<TableName> tables) {
+    PostgresLog log = new PostgresLog(database, handle);
+    log.addition(tables)
+        .filter(missing -> !log.isOwned())
+        .ifPresent(
+            statement ->
+                notReady(
+                    database.place(),
+                    "The publication lacks a table, and belongs to another user. Have its owner"
+                        + " run: "
+                        + statement
+                        + ";"));
+  }
 
-private String user() {
+  private String user() {
     return Sql.name(database.text("SELECT current_user"));
   }
 

@@ -156,7 +156,14 @@ final class MergeStatement {
     List<Integer> business = Arrays.stream(target.business()).boxed().toList();
     String staged =
         StageTable.holding(table).stream()
-            .map(stage -> "SELECT " + StageTable.names(target) + " FROM " + stage + " WHERE " + StageTable.counting(table))
+            .map(
+                stage ->
+                    "SELECT "
+                        + StageTable.names(target)
+                        + " FROM "
+                        + stage
+                        + " WHERE "
+                        + StageTable.counting(table))
             .collect(joining(" UNION ALL "));
     // The cast strips a domain, as rows can only be compared if their types are the same.
     String present =

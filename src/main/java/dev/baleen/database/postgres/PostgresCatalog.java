@@ -1,6 +1,5 @@
 package dev.baleen.database.postgres;
 
-import org.jspecify.annotations.Nullable;
 import dev.baleen.database.Catalog;
 import dev.baleen.database.Database;
 import dev.baleen.database.Scripts;
@@ -22,6 +21,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Reads and creates PostgreSQL's tables. */
 final class PostgresCatalog implements Catalog {
@@ -184,7 +184,7 @@ final class PostgresCatalog implements Catalog {
       return;
     }
     target.columns().forEach(this::createType);
-createSchema(target.name().schema());
+    createSchema(target.name().schema());
     database.execute(
         "CREATE TABLE %s (%s, PRIMARY KEY (%s))"
             .formatted(
@@ -285,20 +285,34 @@ createSchema(target.name().schema());
     return target.asTable(column -> Column.of(column.name(), column.type().with(null)));
   }
 
-private void createType(Column column) {
-  ColumnType.Custom custom = column.type().custom();
-  if (custom != null && custom.definition().equals("enum") && types.named(custom.name()).isEmpty()) {
-    createSchema(custom.name().schema());
-    database.execute("CREATE TYPE %s AS ENUM (%s)".formatted(Sql.name(custom.name()), Sql.list(custom.labels(), Sql::literal)));
+  private void createType(Column column) {
+    ColumnType.Custom custom = column.type().custom();
+    if (custom != null
+        && custom.definition().equals("enum")
+        && types.named(custom.name()).isEmpty()) {
+      createSchema(custom.name().schema());
+      database.execute(
+          "CREATE TYPE %s AS ENUM (%s)"
+              .formatted(Sql.name(custom.name()), Sql.list(custom.labels(), Sql::literal)));
+    }
   }
-}
 
-@Override public void addColumn(TableName table, Column column, @Nullable String fill) {
-  createType(column);
-  database.execute("ALTER TABLE %s ADD %s %s%s".formatted(Sql.name(table), Sql.name(column.name()), StageTable.type(column), fill == null ? "" : " DEFAULT " + Sql.literal(fill)));
-}
+  @Override
+  public void addColumn(TableName table, Column column, @Nullable String fill) {
+    createType(column);
+    database.execute(
+        "ALTER TABLE %s ADD %s %s%s"
+            .formatted(
+                Sql.name(table),
+                Sql.name(column.name()),
+                StageTable.type(column),
+                fill == null ? "" : " DEFAULT " + Sql.literal(fill)));
+  }
 
-@Override public void widenColumn(TableName table, Column column) {
-  database.execute("ALTER TABLE %s ALTER %s TYPE %s".formatted(Sql.name(table), Sql.name(column.name()), StageTable.type(column)));
-}
+  @Override
+  public void widenColumn(TableName table, Column column) {
+    database.execute(
+        "ALTER TABLE %s ALTER %s TYPE %s"
+            .formatted(Sql.name(table), Sql.name(column.name()), StageTable.type(column)));
+  }
 }

@@ -129,7 +129,8 @@ final class PostgresHistory extends History {
     return type(slot).kind().isOrdered()
             && !layout.slot(slot).column().is(Column.Trait.LOOSE_EQUALITY)
         ? "c" + slot
-        : "c" + slot + "::text COLLATE \"C\"";
+        : "(CASE WHEN num_nulls(c%1$s) = 0 THEN format('%%s', c%1$s) END) COLLATE \"C\""
+            .formatted(slot);
   }
 
   @Override

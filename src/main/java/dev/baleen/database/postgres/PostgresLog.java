@@ -1,11 +1,11 @@
 package dev.baleen.database.postgres;
 
-import java.util.HashSet;
 import dev.baleen.database.Database;
 import dev.baleen.model.BaleenException;
 import dev.baleen.model.ErrorCode;
 import dev.baleen.model.TableName;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -69,7 +69,8 @@ public final class PostgresLog {
    */
   public long create(List<TableName> tables) {
     dropSlot();
-    if (!publishes(tables) || (isOwned() && !Set.copyOf(published()).equals(Set.copyOf(tables)))) { database.execute("DROP PUBLICATION IF EXISTS " + Sql.name(name));
+    if (!publishes(tables) || (isOwned() && !Set.copyOf(published()).equals(Set.copyOf(tables)))) {
+      database.execute("DROP PUBLICATION IF EXISTS " + Sql.name(name));
       database.execute(publication(tables));
     }
     return position(
@@ -86,55 +87,82 @@ public final class PostgresLog {
   }
 
   /** Whether the publication has all changes, rows and columns of these tables. */
-  public boolean publishes(List<TableName> tables) { return published().containsAll(tables); }
+  public boolean publishes(List<TableName> tables) {
+    return published().containsAll(tables);
+  }
 
-private List<TableName> published() {
+  private List<TableName> published() {
     // PostgreSQL 14 has no row filters or column lists, so they are looked up by name.
     return database.query(
-            """
-            SELECT n.nspname, c.relname FROM pg_publication p
-            JOIN pg_publication_rel r ON r.prpubid = p.oid
-            JOIN pg_class c ON c.oid = r.prrelid JOIN pg_namespace n ON n.oid = c.relnamespace
-            WHERE p.pubname = ? AND pubinsert AND pubupdate AND pubdelete AND pubtruncate AND NOT pubviaroot
-              AND to_jsonb(r) ->> 'prqual' IS NULL AND to_jsonb(r) ->> 'prattrs' IS NULL
-            """,
-            row -> new TableName(row.getString(1), row.getString(2)),
-            name);
-    
+        """
+        SELECT n.nspname, c.relname FROM pg_publication p
+        JOIN pg_publication_rel r ON r.prpubid = p.oid
+        JOIN pg_class c ON c.oid = r.prrelid JOIN pg_namespace n ON n.oid = c.relnamespace
+        WHERE p.pubname = ? AND pubinsert AND pubupdate AND pubdelete AND pubtruncate AND NOT pubviaroot
+          AND to_jsonb(r) ->> 'prqual' IS NULL AND to_jsonb(r) ->> 'prattrs' IS NULL
+        """,
+        row -> new TableName(row.getString(1), row.getString(2)),
+        name);
   }
 
-/** Changes whenever the publication or the table's entry does, even if it is changed back. */
-public String publicationStamp(long table) {
-  return database.first("SELECT p.oid || ':' || p.xmin || ':' || r.oid FROM pg_publication p JOIN pg_publication_rel r ON r.prpubid = p.oid WHERE p.pubname = ? AND r.prrelid = ?::oid", row -> row.getString(1), name, table).orElse("");
-}
-
-boolean isOwned() {
-  return database.isTrue("SELECT pg_has_role(pubowner, 'USAGE') FROM pg_publication WHERE pubname = ?", name);
-}
-
-/** The statement that adds the tables that are missing, if any are. */
-Optional<String> addition(List<TableName> tables) {
-  List<TableName> published = published();
-  return Optional.of(Sql.list(tables.stream().filter(table -> !published.contains(table)).toList(), table -> "ONLY " + Sql.name(table))).filter(missing -> !missing.isEmpty()).map(missing -> "ALTER PUBLICATION " + Sql.name(name) + " ADD TABLE " + missing);
-}
-
-/**
- * Publishes these tables, and no others if it may. A transaction that has written one of the added
- * tables already is not published, so this waits until a load would see it.
- */
-public void revise(List<TableName> tables, List<TableName> added) {
-  addition(tables).ifPresent(database::execute);
-  if (isOwned()) {
-    published().stream().filter(table -> !tables.contains(table)).forEach(table -> database.execute("ALTER PUBLICATION " + Sql.name(name) + " DROP TABLE ONLY " + Sql.name(table)));
+  /** Changes whenever the publication or the table's entry does, even if it is changed back. */
+  public String publicationStamp(long table) {
+    return database
+        .first(
+            "SELECT p.oid || ':' || p.xmin || ':' || r.oid FROM pg_publication p JOIN"
+                + " pg_publication_rel r ON r.prpubid = p.oid WHERE p.pubname = ? AND r.prrelid ="
+                + " ?::oid",
+            row -> row.getString(1),
+            name,
+            table)
+        .orElse("");
   }
-  for (TableName table : added) {
-    long id = PostgresCatalog.id(database, table);
-    String writers = "SELECT virtualtransaction FROM pg_locks WHERE mode = 'RowExclusiveLock' AND (relation = ?::oid OR relation IN (SELECT relid FROM pg_partition_tree(?::oid)))";
-    for (Set<String> open = new HashSet<>(database.texts(writers, id, id)); !open.isEmpty(); open.retainAll(database.texts(writers, id, id))) {
-      database.execute("SELECT pg_sleep(0.05)");
+
+  boolean isOwned() {
+    return database.isTrue(
+        "SELECT pg_has_role(pubowner, 'USAGE') FROM pg_publication WHERE pubname = ?", name);
+  }
+
+  /** The statement that adds the tables that are missing, if any are. */
+  Optional<String> addition(List<TableName> tables) {
+    List<TableName> published = published();
+    return Optional.of(
+            Sql.list(
+                tables.stream().filter(table -> !published.contains(table)).toList(),
+                table -> "ONLY " + Sql.name(table)))
+        .filter(missing -> !missing.isEmpty())
+        .map(missing -> "ALTER PUBLICATION " + Sql.name(name) + " ADD TABLE " + missing);
+  }
+
+  /**
+   * Publishes these tables, and no others if it may. A transaction that has written one of the
+   * added tables already is not published, so this waits until a load would see it.
+   */
+  public void revise(List<TableName> tables, List<TableName> added) {
+    addition(tables).ifPresent(database::execute);
+    if (isOwned()) {
+      published().stream()
+          .filter(table -> !tables.contains(table))
+          .forEach(
+              table ->
+                  database.execute(
+                      "ALTER PUBLICATION "
+                          + Sql.name(name)
+                          + " DROP TABLE ONLY "
+                          + Sql.name(table)));
+    }
+    for (TableName table : added) {
+      long id = PostgresCatalog.id(database, table);
+      String writers =
+          "SELECT virtualtransaction FROM pg_locks WHERE mode = 'RowExclusiveLock' AND (relation ="
+              + " ?::oid OR relation IN (SELECT relid FROM pg_partition_tree(?::oid)))";
+      for (Set<String> open = new HashSet<>(database.texts(writers, id, id));
+          !open.isEmpty();
+          open.retainAll(database.texts(writers, id, id))) {
+        database.execute("SELECT pg_sleep(0.05)");
+      }
     }
   }
-}
 
   /** Returns what is left for the user to do, if the publication belongs to someone else. */
   public Optional<String> drop() {

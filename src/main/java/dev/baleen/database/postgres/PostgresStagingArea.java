@@ -1,6 +1,5 @@
 package dev.baleen.database.postgres;
 
-import dev.baleen.model.Column;
 import static java.util.stream.Collectors.joining;
 
 import dev.baleen.database.Batch;
@@ -9,6 +8,7 @@ import dev.baleen.database.HistoryLayout;
 import dev.baleen.database.Imaging;
 import dev.baleen.database.StagedChanges;
 import dev.baleen.database.StagingArea;
+import dev.baleen.model.Column;
 import dev.baleen.model.RowCounts;
 import dev.baleen.model.TableName;
 import dev.baleen.model.Target;
@@ -50,7 +50,7 @@ final class PostgresStagingArea implements StagingArea {
                     StageTable.definitions(target, StageTable.all(target))));
       }
       makeRoom(table, target);
-new ShadowColumns(database, table)
+      new ShadowColumns(database, table)
           .follow(
               StageTable.all(target).stream()
                   .collect(Collectors.toMap(i -> i, target.columns()::get)),
@@ -213,15 +213,33 @@ new ShadowColumns(database, table)
             .orElse("");
   }
 
-/** Waiting rows get the fill of a column that has been added, and their validity moves behind it. */
-private void makeRoom(TableName table, Target target) {
-  int validity = target.columns().size() - target.stored();
-  int stored = (int) database.catalog().columns(table).stream().filter(column -> column.name().matches("c\\d+")).count() - validity;
-  for (int i = validity - 1; i >= 0 && stored < target.stored(); i--) {
-    database.execute("ALTER TABLE %s RENAME c%s TO c%s".formatted(Sql.name(table), stored + i, target.stored() + i));
+  /**
+   * Waiting rows get the fill of a column that has been added, and their validity moves behind it.
+   */
+  private void makeRoom(TableName table, Target target) {
+    int validity = target.columns().size() - target.stored();
+    int stored =
+        (int)
+                database.catalog().columns(table).stream()
+                    .filter(column -> column.name().matches("c\\d+"))
+                    .count()
+            - validity;
+    for (int i = validity - 1; i >= 0 && stored < target.stored(); i--) {
+      database.execute(
+          "ALTER TABLE %s RENAME c%s TO c%s"
+              .formatted(Sql.name(table), stored + i, target.stored() + i));
+    }
+    for (int column = stored; column < target.stored(); column++) {
+      database
+          .catalog()
+          .addColumn(
+              table,
+              new Column(
+                  "c" + column,
+                  target.columns().get(column).type(),
+                  target.columns().get(column).collation(),
+                  Set.of()),
+              target.fill(column));
+    }
   }
-  for (int column = stored; column < target.stored(); column++) {
-    database.catalog().addColumn(table, new Column("c" + column, target.columns().get(column).type(), target.columns().get(column).collation(), Set.of()), target.fill(column));
-  }
-}
 }

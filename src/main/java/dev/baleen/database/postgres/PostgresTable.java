@@ -1,12 +1,12 @@
 package dev.baleen.database.postgres;
 
-import dev.baleen.model.Column;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.baleen.database.CursorColumn;
 import dev.baleen.database.Database;
 import dev.baleen.database.SourceTable;
+import dev.baleen.model.Column;
 import dev.baleen.model.ColumnType;
 import dev.baleen.model.Row;
 import dev.baleen.model.Table;
@@ -242,10 +242,17 @@ public final class PostgresTable implements SourceTable {
     return Sql.list(columns, column -> "t." + Sql.name(column));
   }
 
-/** Each changes if the table or one of these columns is dropped and made anew, or takes another's name. */
-public List<String> stamps(List<String> columns) {
-  return database.texts("SELECT attrelid || ':' || md5(attname) || attnum FROM pg_attribute WHERE attrelid = ?::oid AND attname = ANY (?::text[])", id(), columns.toArray(String[]::new));
-}
+  /**
+   * Each changes if the table or one of these columns is dropped and made anew, or takes another's
+   * name.
+   */
+  public List<String> stamps(List<String> columns) {
+    return database.texts(
+        "SELECT attrelid || ':' || md5(attname) || attnum FROM pg_attribute WHERE attrelid = ?::oid"
+            + " AND attname = ANY (?::text[])",
+        id(),
+        columns.toArray(String[]::new));
+  }
 
   @Override
   public Optional<String> caveat() {
@@ -260,22 +267,48 @@ public List<String> stamps(List<String> columns) {
                         "SELECT true FROM pg_inherits WHERE inhparent = ?::oid", id()));
   }
 
-@Override public String storage() {
-  return database.text("SELECT coalesce(md5(string_agg(relfilenode::text, ',' ORDER BY oid)), '') FROM pg_class WHERE oid = ?::oid OR oid IN (SELECT relid FROM pg_partition_tree(?::oid))", id(), id());
-}
+  @Override
+  public String storage() {
+    return database.text(
+        "SELECT coalesce(md5(string_agg(relfilenode::text, ',' ORDER BY oid)), '') FROM pg_class"
+            + " WHERE oid = ?::oid OR oid IN (SELECT relid FROM pg_partition_tree(?::oid))",
+        id(),
+        id());
+  }
 
-/** The catalog keeps the value that older rows lack, until the table is rewritten. A view has no such memory. */
-@Override public Addition addition(Column column, boolean rewritten) {
-  List<Optional<String>> missing = database.query("""
-      SELECT DISTINCT CASE WHEN atthasmissing THEN (attmissingval::text::text[])[1] END FROM pg_attribute JOIN pg_class c ON c.oid = attrelid
-      WHERE attname = ? AND relkind = 'r' AND (c.oid = ?::oid OR c.oid IN (SELECT relid FROM pg_partition_tree(?::oid)))
-      """, row -> Optional.ofNullable(row.getString(1)), column.name(), id(), id());
-  String fill = missing.stream().flatMap(Optional::stream).findFirst().orElse(null);
-  return new Addition(fill, (!rewritten && missing.size() == 1) || holdsOnly(column, fill));
-}
+  /**
+   * The catalog keeps the value that older rows lack, until the table is rewritten. A view has no
+   * such memory.
+   */
+  @Override
+  public Addition addition(Column column, boolean rewritten) {
+    List<Optional<String>> missing =
+        database.query(
+            """
+            SELECT DISTINCT CASE WHEN atthasmissing THEN (attmissingval::text::text[])[1] END FROM pg_attribute JOIN pg_class c ON c.oid = attrelid
+            WHERE attname = ? AND relkind = 'r' AND (c.oid = ?::oid OR c.oid IN (SELECT relid FROM pg_partition_tree(?::oid)))
+            """,
+            row -> Optional.ofNullable(row.getString(1)),
+            column.name(),
+            id(),
+            id());
+    String fill = missing.stream().flatMap(Optional::stream).findFirst().orElse(null);
+    return new Addition(fill, (!rewritten && missing.size() == 1) || holdsOnly(column, fill));
+  }
 
-@Override public boolean holdsOnly(Column column, @Nullable String value) {
-  String text = "t." + Sql.name(column.name()) + "::text";
-  return select("SELECT 1 FROM %s WHERE %s IS DISTINCT FROM %s LIMIT 1".formatted(from, text, value == null ? "NULL" : Sql.literal(value) + "::" + column.type().sql() + "::text"), 1).toList().isEmpty();
-}
+  @Override
+  public boolean holdsOnly(Column column, @Nullable String value) {
+    String text = "t." + Sql.name(column.name()) + "::text";
+    return select(
+            "SELECT 1 FROM %s WHERE %s IS DISTINCT FROM %s LIMIT 1"
+                .formatted(
+                    from,
+                    text,
+                    value == null
+                        ? "NULL"
+                        : Sql.literal(value) + "::" + column.type().sql() + "::text"),
+            1)
+        .toList()
+        .isEmpty();
+  }
 }

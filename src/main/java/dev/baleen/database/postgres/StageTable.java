@@ -54,11 +54,11 @@ final class StageTable {
   }
 
   /** The staging tables of a target need not have their columns in one order. */
-static String names(Target target) {
-  return "batch, major, minor, op, kept, " + Sql.list(all(target), i -> "c" + i);
-}
+  static String names(Target target) {
+    return "batch, major, minor, op, kept, " + Sql.list(all(target), i -> "c" + i);
+  }
 
-static String keys(Target target) {
+  static String keys(Target target) {
     return Sql.list(target.rowKeys(), i -> "c" + i);
   }
 

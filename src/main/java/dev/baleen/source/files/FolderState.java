@@ -1,8 +1,8 @@
 package dev.baleen.source.files;
 
-import dev.baleen.pipeline.Plan;
 import dev.baleen.model.Mark;
 import dev.baleen.model.Wire;
+import dev.baleen.pipeline.Plan;
 import dev.baleen.source.SoleSplit;
 import dev.baleen.source.StateBytes;
 import java.io.DataInput;
@@ -34,13 +34,13 @@ final class FolderState {
   }
 
   /** Forgets the flows that have been removed. */
-FolderState of(Plan plan) {
-  flows.keySet().removeIf(flow -> !plan.has(flow));
-  seen.keySet().removeIf(flow -> !plan.has(flow));
-  return this;
-}
+  FolderState of(Plan plan) {
+    flows.keySet().removeIf(flow -> !plan.has(flow));
+    seen.keySet().removeIf(flow -> !plan.has(flow));
+    return this;
+  }
 
-SoleSplit toSplit() {
+  SoleSplit toSplit() {
     return new SoleSplit(StateBytes.write(FORMAT, this, FolderState::write));
   }
 

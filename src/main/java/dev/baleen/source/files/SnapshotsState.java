@@ -1,7 +1,7 @@
 package dev.baleen.source.files;
 
-import dev.baleen.pipeline.Plan;
 import dev.baleen.model.Wire;
+import dev.baleen.pipeline.Plan;
 import dev.baleen.source.StateBytes;
 import java.util.HashMap;
 import java.util.Map;
@@ -58,13 +58,13 @@ record SnapshotsState(long pass, boolean loaded, Map<Integer, SnapshotsState.OfF
   }
 
   /** Without the flows that have been removed. */
-SnapshotsState of(Plan plan) {
-  Map<Integer, OfFlow> kept = new HashMap<>(flows);
-  kept.keySet().removeIf(flow -> !plan.has(flow));
-  return new SnapshotsState(pass, loaded, kept);
-}
+  SnapshotsState of(Plan plan) {
+    Map<Integer, OfFlow> kept = new HashMap<>(flows);
+    kept.keySet().removeIf(flow -> !plan.has(flow));
+    return new SnapshotsState(pass, loaded, kept);
+  }
 
-SnapshotsState nextPass() {
+  SnapshotsState nextPass() {
     return new SnapshotsState(pass + 1, loaded, flows);
   }
 

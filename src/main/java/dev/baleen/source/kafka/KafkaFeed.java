@@ -1,8 +1,8 @@
 package dev.baleen.source.kafka;
 
-import dev.baleen.model.BaleenException;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.baleen.model.BaleenException;
 import dev.baleen.model.ErrorCode;
 import dev.baleen.model.Event;
 import dev.baleen.model.Problems;
@@ -179,13 +179,32 @@ public final class KafkaFeed implements Feed {
     }
   }
 
-@Override public String revise(Plan plan, List<Flow> added, String handle, String baseline) {
-  List<TopicOffsets> known = TopicOffsets.State.parse(baseline).topics();
-  for (Flow flow : added) {
-    if (known.stream().anyMatch(topic -> topic.topic().equals(flow.source()))) {
-      throw new BaleenException(ErrorCode.DECLARATION_CHANGED, flow.place(), "The source has read the topic " + flow.source() + " already, so this new flow would miss its start. Give the flow a from of its own, or run with --resync.");
+  @Override
+  public String revise(Plan plan, List<Flow> added, String handle, String baseline) {
+    List<TopicOffsets> known = TopicOffsets.State.parse(baseline).topics();
+    for (Flow flow : added) {
+      if (known.stream().anyMatch(topic -> topic.topic().equals(flow.source()))) {
+        throw new BaleenException(
+            ErrorCode.DECLARATION_CHANGED,
+            flow.place(),
+            "The source has read the topic "
+                + flow.source()
+                + " already, so this new flow would miss its start. Give the flow a from of its"
+                + " own, or run with --resync.");
+      }
     }
+    return new TopicOffsets.State(
+            false,
+            plan.flows().stream()
+                .map(Flow::source)
+                .distinct()
+                .map(
+                    name ->
+                        known.stream()
+                            .filter(topic -> topic.topic().equals(name))
+                            .findFirst()
+                            .orElseGet(() -> start(name)))
+                .toList())
+        .toText();
   }
-  return new TopicOffsets.State(false, plan.flows().stream().map(Flow::source).distinct().map(name -> known.stream().filter(topic -> topic.topic().equals(name)).findFirst().orElseGet(() -> start(name))).toList()).toText();
-}
 }

@@ -1,6 +1,5 @@
 package dev.baleen.source.kafka;
 
-import java.util.stream.Collectors;
 import static java.util.stream.Collectors.joining;
 
 import dev.baleen.model.Event;
@@ -18,6 +17,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
 import org.apache.flink.api.connector.source.ReaderOutput;
 import org.apache.flink.api.connector.source.SourceReader;
 import org.apache.flink.core.io.InputStatus;
@@ -39,7 +39,7 @@ final class TopicReader implements SourceReader<Event, SoleSplit> {
   private @Nullable Instant sourceTime;
   private @Nullable Instant asOf;
   private byte[] restored = new byte[0];
-private long refreshed = System.nanoTime();
+  private long refreshed = System.nanoTime();
 
   TopicReader(SourceSpec.Kafka spec, SourceContext context) {
     this.spec = spec;
@@ -54,13 +54,24 @@ private long refreshed = System.nanoTime();
   @Override
   public void addSplits(List<SoleSplit> splits) {
     byte[] stored = splits.get(0).state();
-    TopicOffsets.State known = stored.length == 0 ? new TopicOffsets.State(false, List.of()) : Failures.get(() -> TopicOffsets.State.of(stored));
-Map<String, TopicOffsets> read = known.topics().stream().collect(Collectors.toMap(TopicOffsets::topic, topic -> topic));
-// The baseline has the topics of today's flows, from where they were when each was added.
-state = new TopicOffsets.State(known.loaded(), TopicOffsets.State.parse(context.baseline()).topics().stream().map(topic -> read.getOrDefault(topic.topic(), topic)).toList());
-restored = stored;
-context.plan().flows().stream().filter(flow -> !read.containsKey(flow.source())).forEach(flow -> notices.add(new Mark.FeedStart(flow.id(), context.baseline())));
-available.complete(null);
+    TopicOffsets.State known =
+        stored.length == 0
+            ? new TopicOffsets.State(false, List.of())
+            : Failures.get(() -> TopicOffsets.State.of(stored));
+    Map<String, TopicOffsets> read =
+        known.topics().stream().collect(Collectors.toMap(TopicOffsets::topic, topic -> topic));
+    // The baseline has the topics of today's flows, from where they were when each was added.
+    state =
+        new TopicOffsets.State(
+            known.loaded(),
+            TopicOffsets.State.parse(context.baseline()).topics().stream()
+                .map(topic -> read.getOrDefault(topic.topic(), topic))
+                .toList());
+    restored = stored;
+    context.plan().flows().stream()
+        .filter(flow -> !read.containsKey(flow.source()))
+        .forEach(flow -> notices.add(new Mark.FeedStart(flow.id(), context.baseline())));
+    available.complete(null);
   }
 
   @Override

@@ -60,7 +60,8 @@ public final class Assembly {
   private final Position.Kind kind;
   private final long run;
   private final long goal;
-  private final Loads loads; private final boolean loadIsDue;
+  private final Loads loads;
+  private final boolean loadIsDue;
   private final Plan plan;
   private final Set<Integer> purged = new HashSet<>();
   private final Heap held = new Heap();
@@ -92,14 +93,18 @@ public final class Assembly {
     this.kind = kind;
     this.goal = goal;
     run = context.run();
-    
-    plan = context.plan(); loads = offset.loads().of(plan, false); loadIsDue = loads.due(plan).isPresent();
+
+    plan = context.plan();
+    loads = offset.loads().of(plan, false);
+    loadIsDue = loads.due(plan).isPresent();
     position = start;
     loadEnd = offset.loadEnd() == 0 ? goal : offset.loadEnd();
     sourceTime = offset.sourceTime();
     openCommit = offset.openCommit() < start ? 0 : offset.openCommit();
     openMessages = offset.openMessages();
-    floors = new HashMap<>(offset.floors()); floors.keySet().removeIf(flow -> !plan.has(flow)); readyFloors = Map.copyOf(floors);
+    floors = new HashMap<>(offset.floors());
+    floors.keySet().removeIf(flow -> !plan.has(flow));
+    readyFloors = Map.copyOf(floors);
     if (offset.loadEnd() == 0 && !isLoading()) {
       endLoad();
     }
@@ -128,7 +133,12 @@ public final class Assembly {
   private void endLoad() {
     Origin end =
         new Origin(new Position(kind, "", position - 1, Long.MAX_VALUE), null, loads.transaction());
-    plan.flows().stream().filter(flow -> loads.settling().contains(flow.id()) && flow.target().keepsHistory() && flow.sequenceBy().isEmpty())
+    plan.flows().stream()
+        .filter(
+            flow ->
+                loads.settling().contains(flow.id())
+                    && flow.target().keepsHistory()
+                    && flow.sequenceBy().isEmpty())
         .forEach(
             flow ->
                 ready.events.add(
@@ -241,7 +251,14 @@ public final class Assembly {
     boolean open = openCommit != 0;
     List<Event> events = new ArrayList<>(ready.events);
     boolean caughtUp = position >= goal && !isLoading();
-events.add(new Mark(isLoading() || loadIsDue ? Mark.Phase.LOADING : Mark.Phase.STREAMING, cursor, sourceTime, asOf, open, caughtUp && !loadIsDue ? run : 0,
+    events.add(
+        new Mark(
+            isLoading() || loadIsDue ? Mark.Phase.LOADING : Mark.Phase.STREAMING,
+            cursor,
+            sourceTime,
+            asOf,
+            open,
+            caughtUp && !loadIsDue ? run : 0,
             List.copyOf(ready.notices)));
     ready.clear();
     urgent = false;
@@ -252,7 +269,11 @@ events.add(new Mark(isLoading() || loadIsDue ? Mark.Phase.LOADING : Mark.Phase.S
             openCommit,
             open ? openMessages : 0,
             loadEnd,
-            sourceTime, loads.of(plan, !isLoading()), readyFloors, ByteBuffer.wrap(vendor)), loadIsDue && caughtUp && !open);
+            sourceTime,
+            loads.of(plan, !isLoading()),
+            readyFloors,
+            ByteBuffer.wrap(vendor)),
+        loadIsDue && caughtUp && !open);
   }
 
   void emit(Event event) {
@@ -267,11 +288,15 @@ events.add(new Mark(isLoading() || loadIsDue ? Mark.Phase.LOADING : Mark.Phase.S
   }
 
   /** The flows that the log is read for. */
-public Plan served() { return loads.served(plan); }
+  public Plan served() {
+    return loads.served(plan);
+  }
 
-public boolean isLoading(Flow flow) { return isLoading() && loads.settling().contains(flow.id()); }
+  public boolean isLoading(Flow flow) {
+    return isLoading() && loads.settling().contains(flow.id());
+  }
 
-private boolean isLoading() {
+  private boolean isLoading() {
     return position < loadEnd;
   }
 

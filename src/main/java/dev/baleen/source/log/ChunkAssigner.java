@@ -60,7 +60,11 @@ public final class ChunkAssigner<C extends SourceConfig> extends HybridSplitAssi
     Failures.run(
         () -> {
           try (Database database = Database.open(settings.endpoint(), "source")) {
-            for (Flow flow : LogOffset.parse(settings.context().baseline()).loads().served(settings.context().plan()).flows()) {
+            for (Flow flow :
+                LogOffset.parse(settings.context().baseline())
+                    .loads()
+                    .served(settings.context().plan())
+                    .flows()) {
               Chunks.plan(database, flow, settings.chunkRows())
                   .forEach(chunk -> chunks.add(chunk.toSchemalessSnapshotSplit()));
               schemas.put(Chunks.tableId(flow), Chunks.schema(flow));

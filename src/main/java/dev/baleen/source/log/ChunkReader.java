@@ -7,7 +7,6 @@ import dev.baleen.model.Column;
 import dev.baleen.model.Event;
 import dev.baleen.model.Mark;
 import dev.baleen.model.Origin;
-import dev.baleen.model.Position;
 import dev.baleen.model.Row;
 import dev.baleen.pipeline.Decoder;
 import dev.baleen.pipeline.Flow;
@@ -16,7 +15,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
-import org.apache.flink.cdc.connectors.base.source.meta.split.SnapshotSplit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,7 +36,13 @@ final class ChunkReader {
   private long rowsInPage;
 
   ChunkReader(
-      Database database, Flow flow, @Nullable Row after, @Nullable Row upTo, int pageRows, Origin load) { origin = flow.target().keepsHistory() ? load : Origin.at(load.position());
+      Database database,
+      Flow flow,
+      @Nullable Row after,
+      @Nullable Row upTo,
+      int pageRows,
+      Origin load) {
+    origin = flow.target().keepsHistory() ? load : Origin.at(load.position());
 
     this.pageRows = pageRows;
     table = SourceTables.open(database, flow);
@@ -49,7 +53,8 @@ final class ChunkReader {
         IntStream.range(0, flow.sourceTable().locator().size())
             .map(i -> columns.size() + i)
             .toArray();
-    last = after; this.upTo = upTo;
+    last = after;
+    this.upTo = upTo;
   }
 
   Portion.OfChunk next() {

@@ -1,11 +1,12 @@
 package dev.baleen.source.log;
 
 import dev.baleen.database.Database;
-import org.jspecify.annotations.Nullable;
-import dev.baleen.source.SchemaWatch;
-import java.util.Optional;
 import dev.baleen.model.Origin;
 import dev.baleen.model.Position;
+import dev.baleen.source.SchemaWatch;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Loads the flows that have been added since the log was first read, or must be read again. The log
  * waits meanwhile, and is then replayed over the rows, just as after a first load.
@@ -19,23 +20,50 @@ final class LateLoad {
   LateLoad(Database database, LogAccess.Settings settings, LogOffset offset) {
     this.database = database;
     this.settings = settings;
-    this.offset = offset.loads().resumeAfter() != null ? offset : offset.with(offset.loads().beginning(-2 - offset.position(), database.now()));
+    this.offset =
+        offset.loads().resumeAfter() != null
+            ? offset
+            : offset.with(offset.loads().beginning(-2 - offset.position(), database.now()));
   }
 
-  LogOffset offset() { return offset; }
+  LogOffset offset() {
+    return offset;
+  }
 
-  /** Nothing once no flow is due. The rows outrank all that the log has brought, and nothing that it will. */
+  /**
+   * Nothing once no flow is due. The rows outrank all that the log has brought, and nothing that it
+   * will.
+   */
   Optional<Portion.OfLog> next(Position.Kind kind) {
-    return offset.loads().due(settings.context().plan()).map(flow -> {
-      if (reader == null) {
-        SchemaWatch.check(database, settings.context());
-        Origin origin = new Origin(new Position(kind, "", offset.position() - 1, Long.MAX_VALUE - 1), null, offset.loads().transaction());
-        reader = new ChunkReader(database, flow, offset.loads().resumeAfter(flow), null, settings.chunkRows(), origin);
-      }
-      Portion.OfChunk rows = reader.next();
-      offset = offset.with(rows.finished() ? offset.loads().after(flow) : offset.loads().inside(flow, rows.last()));
-      reader = rows.finished() ? null : reader;
-      return new Portion.OfLog(rows.events(), offset, true);
-    });
+    return offset
+        .loads()
+        .due(settings.context().plan())
+        .map(
+            flow -> {
+              if (reader == null) {
+                SchemaWatch.check(database, settings.context());
+                Origin origin =
+                    new Origin(
+                        new Position(kind, "", offset.position() - 1, Long.MAX_VALUE - 1),
+                        null,
+                        offset.loads().transaction());
+                reader =
+                    new ChunkReader(
+                        database,
+                        flow,
+                        offset.loads().resumeAfter(flow),
+                        null,
+                        settings.chunkRows(),
+                        origin);
+              }
+              Portion.OfChunk rows = reader.next();
+              offset =
+                  offset.with(
+                      rows.finished()
+                          ? offset.loads().after(flow)
+                          : offset.loads().inside(flow, rows.last()));
+              reader = rows.finished() ? null : reader;
+              return new Portion.OfLog(rows.events(), offset, true);
+            });
   }
 }

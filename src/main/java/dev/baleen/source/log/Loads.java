@@ -1,22 +1,23 @@
 package dev.baleen.source.log;
 
-import dev.baleen.model.Row;
-import java.util.stream.Stream;
-import java.io.IOException;
-import org.jspecify.annotations.Nullable;
-import dev.baleen.model.Wire;
-import java.io.DataOutput;
-import java.util.stream.Collectors;
 import dev.baleen.model.Origin;
-import dev.baleen.pipeline.Plan;
-import java.util.Optional;
-import java.time.Instant;
-import java.util.Map;
-import java.io.DataInput;
+import dev.baleen.model.Row;
+import dev.baleen.model.Wire;
 import dev.baleen.pipeline.Flow;
-import java.util.HashMap;
-import java.util.Set;
+import dev.baleen.pipeline.Plan;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
+import java.time.Instant;
 import java.util.Comparator;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Which flows a log's reader has loaded.
  *
@@ -26,21 +27,37 @@ import java.util.Comparator;
  * @param resumeAfter in a {@link LateLoad} that is under way, the locator of the last row
  * @param inside the flow that this belongs to
  */
-public record Loads(Map<Integer, Long> done, Set<Integer> settling, Origin.Transaction transaction, @Nullable Row resumeAfter, int inside) {
+public record Loads(
+    Map<Integer, Long> done,
+    Set<Integer> settling,
+    Origin.Transaction transaction,
+    @Nullable Row resumeAfter,
+    int inside) {
   static Loads first(Plan plan, Instant began) {
-    return new Loads(plan.byFlow(Flow::loads), plan.byFlow(Flow::id).keySet(), new Origin.Transaction(0, began), null, 0);
+    return new Loads(
+        plan.byFlow(Flow::loads),
+        plan.byFlow(Flow::id).keySet(),
+        new Origin.Transaction(0, began),
+        null,
+        0);
   }
 
   /** The log is read for the flows that have had any load. */
   Plan served(Plan plan) {
-    return plan.withFlows(plan.flows().stream().filter(flow -> done.containsKey(flow.id())).toList());
+    return plan.withFlows(
+        plan.flows().stream().filter(flow -> done.containsKey(flow.id())).toList());
   }
 
   Optional<Flow> due(Plan plan) {
-    return plan.flows().stream().filter(flow -> done.getOrDefault(flow.id(), 0L) < flow.loads()).min(Comparator.comparing(flow -> flow.id() != inside));
+    return plan.flows().stream()
+        .filter(flow -> done.getOrDefault(flow.id(), 0L) < flow.loads())
+        .min(Comparator.comparing(flow -> flow.id() != inside));
   }
 
-  /** Without the flows that have been removed, and with none settling if the log has passed their load. */
+  /**
+   * Without the flows that have been removed, and with none settling if the log has passed their
+   * load.
+   */
   Loads of(Plan plan, boolean settled) {
     Map<Integer, Long> kept = new HashMap<>(done);
     kept.keySet().retainAll(plan.byFlow(Flow::id).keySet());
@@ -62,7 +79,12 @@ public record Loads(Map<Integer, Long> done, Set<Integer> settling, Origin.Trans
   Loads after(Flow flow) {
     Map<Integer, Long> more = new HashMap<>(done);
     more.put(flow.id(), flow.loads());
-    return new Loads(more, Stream.concat(settling.stream(), Stream.of(flow.id())).collect(Collectors.toSet()), transaction, null, 0);
+    return new Loads(
+        more,
+        Stream.concat(settling.stream(), Stream.of(flow.id())).collect(Collectors.toSet()),
+        transaction,
+        null,
+        0);
   }
 
   static void write(DataOutput out, Loads loads) throws IOException {
@@ -75,6 +97,11 @@ public record Loads(Map<Integer, Long> done, Set<Integer> settling, Origin.Trans
   }
 
   static Loads read(DataInput in) throws IOException {
-    return new Loads(Wire.readById(in, Wire::readNumber), Set.copyOf(Wire.readList(in, DataInput::readInt)), new Origin.Transaction(in.readLong(), Wire.readInstant(in)), Wire.readNullable(in, Wire::readRow), in.readInt());
+    return new Loads(
+        Wire.readById(in, Wire::readNumber),
+        Set.copyOf(Wire.readList(in, DataInput::readInt)),
+        new Origin.Transaction(in.readLong(), Wire.readInstant(in)),
+        Wire.readNullable(in, Wire::readRow),
+        in.readInt());
   }
 }

@@ -1,8 +1,8 @@
 package dev.baleen.source.log;
 
-import dev.baleen.model.Position;
 import dev.baleen.database.Database;
 import dev.baleen.model.Endpoint;
+import dev.baleen.model.Position;
 import dev.baleen.source.Commits;
 import dev.baleen.source.SourceContext;
 import java.io.Serializable;
@@ -20,7 +20,7 @@ public interface LogAccess extends Serializable {
 
   Position.Kind kind();
 
-/**
+  /**
    * Stops the job if the log that must follow a load is gone, as hours of loading would be wasted.
    */
   void checkBeforeChunk(Database database, SourceContext context);
@@ -32,7 +32,10 @@ public interface LogAccess extends Serializable {
   Tail open(Settings settings, Database database, LogOffset offset, Commits commits, String cursor);
 
   /** What the readers need. */
-  record Settings(LogAccess access, Endpoint endpoint, int chunkRows, SourceContext context) implements Serializable {
-Settings current() { return new Settings(access, endpoint, chunkRows, context.current()); }
-}
+  record Settings(LogAccess access, Endpoint endpoint, int chunkRows, SourceContext context)
+      implements Serializable {
+    Settings current() {
+      return new Settings(access, endpoint, chunkRows, context.current());
+    }
+  }
 }

@@ -1,14 +1,14 @@
 package dev.baleen.source.log;
 
-import dev.baleen.pipeline.Lineage;
-import dev.baleen.source.SchemaWatch;
 import dev.baleen.database.Database;
 import dev.baleen.model.Endpoint;
 import dev.baleen.model.Event;
 import dev.baleen.pipeline.Flow;
+import dev.baleen.pipeline.Lineage;
 import dev.baleen.pipeline.Plan;
 import dev.baleen.pipeline.SourceSpec;
 import dev.baleen.source.Feed;
+import dev.baleen.source.SchemaWatch;
 import dev.baleen.source.SourceContext;
 import dev.baleen.source.SourceTables;
 import java.time.ZoneId;
@@ -42,9 +42,7 @@ public abstract class LogFeed implements Feed {
   }
 
   protected final long estimateRows(Plan plan) {
-    return plan.flows().stream()
-        .mapToLong(this::estimate)
-        .sum();
+    return plan.flows().stream().mapToLong(this::estimate).sum();
   }
 
   @Override
@@ -69,9 +67,18 @@ public abstract class LogFeed implements Feed {
     }
   }
 
-@Override public Lineage lineage(Flow flow) { return SourceTables.lineage(database(), flow); }
+  @Override
+  public Lineage lineage(Flow flow) {
+    return SourceTables.lineage(database(), flow);
+  }
 
-@Override public void checkGrowth(Plan plan, Flow flow) { SchemaWatch.growth(database(), plan, flow); }
+  @Override
+  public void checkGrowth(Plan plan, Flow flow) {
+    SchemaWatch.growth(database(), plan, flow);
+  }
 
-@Override public long estimate(Flow flow) { return SourceTables.open(database(), flow).estimateRows(); }
+  @Override
+  public long estimate(Flow flow) {
+    return SourceTables.open(database(), flow).estimateRows();
+  }
 }

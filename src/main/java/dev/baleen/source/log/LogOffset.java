@@ -1,11 +1,10 @@
 package dev.baleen.source.log;
 
-import dev.baleen.pipeline.Plan;
 import static java.util.Objects.requireNonNull;
 
-import dev.baleen.model.Origin;
 import dev.baleen.model.Position;
 import dev.baleen.model.Wire;
+import dev.baleen.pipeline.Plan;
 import dev.baleen.source.StateBytes;
 import java.nio.ByteBuffer;
 import java.time.Instant;
@@ -25,7 +24,6 @@ import org.jspecify.annotations.Nullable;
  * @param openCommit the position of a transaction that is partly emitted, or 0
  * @param openMessages how many of that transaction's changes are emitted
  * @param loadEnd the first load ends when the log has passed it; 0 until the log is first read
- 
  * @param floors for each flow, the position of its last TRUNCATE
  * @param vendor the rest, in a numbered format of the vendor's
  */
@@ -35,19 +33,21 @@ public record LogOffset(
     long openMessages,
     long loadEnd,
     @Nullable Instant sourceTime,
-    Loads loads, Map<Integer, Position> floors,
+    Loads loads,
+    Map<Integer, Position> floors,
     ByteBuffer vendor) {
   private static final int FORMAT = 1;
   private static final String KEY = "baleen";
 
   public static LogOffset at(long position, Plan plan, Instant began, byte[] vendor) {
-    return new LogOffset(position, 0, 0, 0, null, Loads.first(plan, began), Map.of(), ByteBuffer.wrap(vendor));
+    return new LogOffset(
+        position, 0, 0, 0, null, Loads.first(plan, began), Map.of(), ByteBuffer.wrap(vendor));
   }
 
-/** Inside a late load, which ends once the log has passed a position that is taken after it. */
-LogOffset with(Loads other) {
-  return new LogOffset(position, openCommit, openMessages, 0, sourceTime, other, floors, vendor);
-}
+  /** Inside a late load, which ends once the log has passed a position that is taken after it. */
+  LogOffset with(Loads other) {
+    return new LogOffset(position, openCommit, openMessages, 0, sourceTime, other, floors, vendor);
+  }
 
   static LogOffset of(Offset offset) {
     return parse(requireNonNull(offset.getOffset().get(KEY)));
@@ -92,7 +92,8 @@ LogOffset with(Loads other) {
                     Wire.readNumber(in),
                     Wire.readNumber(in),
                     Wire.readNullable(in, Wire::readInstant),
-                    Loads.read(in), Wire.readById(in, Wire::readPosition),
+                    Loads.read(in),
+                    Wire.readById(in, Wire::readPosition),
                     ByteBuffer.wrap(Wire.readBytes(in))))
         .orElseThrow();
   }

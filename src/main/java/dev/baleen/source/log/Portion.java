@@ -19,8 +19,10 @@ public sealed interface Portion {
    */
   record OfChunk(List<Event> events, @Nullable Row last, boolean finished) implements Portion {}
 
-  /** Changes from the log, and then a mark.
- *
- * @param awaitsLoad whether a {@link LateLoad} comes next */
+  /**
+   * Changes from the log, and then a mark.
+   *
+   * @param awaitsLoad whether a {@link LateLoad} comes next
+   */
   record OfLog(List<Event> events, LogOffset offset, boolean awaitsLoad) implements Portion {}
 }

@@ -99,19 +99,26 @@ public final class RelationDecoder {
   }
 
   /** The log can be older than a column. */
-private Row inputs(Row tuple) {
-    if (sameLayout) { return tuple; }
-Row.Builder row = new Row.Builder(inputs.length, tuple.bytes().length);
-for (int input = 0; input < inputs.length; input++) {
-  if (inputs[input] < 0) { row.add(flow.target().fill(input)); } else { row.add(tuple, inputs[input]); }
-}
-return row.build();
+  private Row inputs(Row tuple) {
+    if (sameLayout) {
+      return tuple;
+    }
+    Row.Builder row = new Row.Builder(inputs.length, tuple.bytes().length);
+    for (int input = 0; input < inputs.length; input++) {
+      if (inputs[input] < 0) {
+        row.add(flow.target().fill(input));
+      } else {
+        row.add(tuple, inputs[input]);
+      }
+    }
+    return row.build();
   }
 
   /** While loading, a row that changes its key can have escaped both of its chunks. */
   private boolean needsLookup(Row row, boolean moved) {
     return row.hasKept()
-        && (!flow.knowsPreviousRow() || (moved && (log.isLoading(flow) || flow.buildsRowsInState())));
+        && (!flow.knowsPreviousRow()
+            || (moved && (log.isLoading(flow) || flow.buildsRowsInState())));
   }
 
   private Optional<Row> lookUp(Row row, Row tuple) {

@@ -1,10 +1,8 @@
 package dev.baleen.source.log;
 
-import org.apache.flink.cdc.connectors.base.source.meta.split.SnapshotSplit;
+import dev.baleen.database.Database;
 import dev.baleen.model.Origin;
 import dev.baleen.model.Position;
-import dev.baleen.database.Database;
-import dev.baleen.pipeline.Flow;
 import dev.baleen.source.Commits;
 import dev.baleen.source.Failures;
 import dev.baleen.source.SourceContext;
@@ -19,6 +17,7 @@ import java.util.concurrent.locks.LockSupport;
 import org.apache.flink.cdc.connectors.base.config.SourceConfig;
 import org.apache.flink.cdc.connectors.base.dialect.DataSourceDialect;
 import org.apache.flink.cdc.connectors.base.source.meta.split.ChangeEventRecords;
+import org.apache.flink.cdc.connectors.base.source.meta.split.SnapshotSplit;
 import org.apache.flink.cdc.connectors.base.source.meta.split.SourceRecords;
 import org.apache.flink.cdc.connectors.base.source.meta.split.SourceSplitBase;
 import org.apache.flink.cdc.connectors.base.source.reader.IncrementalSourceReaderContext;
@@ -34,14 +33,14 @@ public final class SplitFetcher<C extends SourceConfig> extends IncrementalSourc
   private static final Duration PAUSE = Duration.ofMillis(50);
 
   private final LogAccess.Settings submitted;
-private LogAccess.@Nullable Settings settings;
+  private LogAccess.@Nullable Settings settings;
   private final Deque<SourceSplitBase> splits = new ArrayDeque<>();
   private @Nullable Database database;
   private @Nullable Commits commits;
   private @Nullable ChunkReader chunk;
   private LogAccess.@Nullable Tail log;
-private @Nullable LateLoad lateLoad;
-private @Nullable LogOffset offset;
+  private @Nullable LateLoad lateLoad;
+  private @Nullable LogOffset offset;
 
   public SplitFetcher(
       LogAccess.Settings settings,
@@ -69,60 +68,84 @@ private @Nullable LogOffset offset;
   }
 
   private LogAccess.Settings settings() {
-  if (settings == null) { settings = submitted.current(); }
-  return settings;
-}
-
-private ChangeEventRecords fetchChunk(SourceSplitBase split) {
-  SourceContext context = settings().context();
-  SnapshotSplit range = split.asSnapshotSplit();
-  if (chunk == null && context.plan().has(Chunks.flowId(range))) {
-    settings().access().checkBeforeChunk(database(), context);
-    chunk = new ChunkReader(database(), context.plan().flow(Chunks.flowId(range)), Chunks.locator(range.getSplitStart()), Chunks.locator(range.getSplitEnd()), settings().chunkRows(), new Origin(Position.LOAD, null, LogOffset.parse(context.baseline()).loads().transaction()));
+    if (settings == null) {
+      settings = submitted.current();
+    }
+    return settings;
   }
-  // A chunk without a reader is of a flow that has been removed.
-  Portion.OfChunk portion = chunk == null ? new Portion.OfChunk(List.of(), null, true) : chunk.next();
-  if (!portion.finished()) { return ChangeEventRecords.forRecords(split.splitId(), wrap(portion)); }
-  splits.remove();
-  chunk = null;
-  return ChangeEventRecords.forSnapshotRecords(split.splitId(), wrap(portion));
-}
 
-/** The log is left alone until the committer has accepted this run and its state. */
-private ChangeEventRecords fetchLog(SourceSplitBase split) {
-  if (commits == null) { commits = settings().context().commits().open(); }
-  Optional<String> cursor = log == null && lateLoad == null ? commits.cursor() : Optional.of("");
-  if (cursor.isEmpty()) {
-    LockSupport.parkNanos(PAUSE.toNanos());
-    return ChangeEventRecords.forRecords(split.splitId(), Collections.emptyIterator());
+  private ChangeEventRecords fetchChunk(SourceSplitBase split) {
+    SourceContext context = settings().context();
+    SnapshotSplit range = split.asSnapshotSplit();
+    if (chunk == null && context.plan().has(Chunks.flowId(range))) {
+      settings().access().checkBeforeChunk(database(), context);
+      chunk =
+          new ChunkReader(
+              database(),
+              context.plan().flow(Chunks.flowId(range)),
+              Chunks.locator(range.getSplitStart()),
+              Chunks.locator(range.getSplitEnd()),
+              settings().chunkRows(),
+              new Origin(
+                  Position.LOAD, null, LogOffset.parse(context.baseline()).loads().transaction()));
+    }
+    // A chunk without a reader is of a flow that has been removed.
+    Portion.OfChunk portion =
+        chunk == null ? new Portion.OfChunk(List.of(), null, true) : chunk.next();
+    if (!portion.finished()) {
+      return ChangeEventRecords.forRecords(split.splitId(), wrap(portion));
+    }
+    splits.remove();
+    chunk = null;
+    return ChangeEventRecords.forSnapshotRecords(split.splitId(), wrap(portion));
   }
-  if (offset == null) {
-    offset = LogOffset.of(split.asStreamSplit().getStartingOffset());
-    lateLoad = offset.loads().resumeAfter() == null ? null : new LateLoad(database(), settings(), offset);
+
+  /** The log is left alone until the committer has accepted this run and its state. */
+  private ChangeEventRecords fetchLog(SourceSplitBase split) {
+    if (commits == null) {
+      commits = settings().context().commits().open();
+    }
+    Optional<String> cursor = log == null && lateLoad == null ? commits.cursor() : Optional.of("");
+    if (cursor.isEmpty()) {
+      LockSupport.parkNanos(PAUSE.toNanos());
+      return ChangeEventRecords.forRecords(split.splitId(), Collections.emptyIterator());
+    }
+    if (offset == null) {
+      offset = LogOffset.of(split.asStreamSplit().getStartingOffset());
+      lateLoad =
+          offset.loads().resumeAfter() == null
+              ? null
+              : new LateLoad(database(), settings(), offset);
+    }
+    Optional<Portion.OfLog> portion =
+        lateLoad != null
+            ? nextOfLoad(lateLoad)
+            : Optional.of(nextOfLog(offset, commits, cursor.get()));
+    return ChangeEventRecords.forRecords(
+        split.splitId(), portion.map(SplitFetcher::wrap).orElse(Collections.emptyIterator()));
   }
-  Optional<Portion.OfLog> portion = lateLoad != null ? nextOfLoad(lateLoad) : Optional.of(nextOfLog(offset, commits, cursor.get()));
-  return ChangeEventRecords.forRecords(split.splitId(), portion.map(SplitFetcher::wrap).orElse(Collections.emptyIterator()));
-}
 
-private Optional<Portion.OfLog> nextOfLoad(LateLoad load) {
-  Optional<Portion.OfLog> portion = load.next(settings().access().kind());
-  offset = load.offset();
-  lateLoad = portion.isEmpty() ? null : load;
-  return portion;
-}
-
-private Portion.OfLog nextOfLog(LogOffset from, Commits target, String cursor) {
-  if (log == null) { log = settings().access().open(settings(), database(), from, target, cursor); }
-  Portion.OfLog portion = log.next();
-  if (portion.awaitsLoad()) {
-    log.close();
-    log = null;
-    lateLoad = new LateLoad(database(), settings(), portion.offset());
+  private Optional<Portion.OfLog> nextOfLoad(LateLoad load) {
+    Optional<Portion.OfLog> portion = load.next(settings().access().kind());
+    offset = load.offset();
+    lateLoad = portion.isEmpty() ? null : load;
+    return portion;
   }
-  return portion;
-}
 
-private static Iterator<SourceRecords> wrap(Portion portion) {
+  private Portion.OfLog nextOfLog(LogOffset from, Commits target, String cursor) {
+    if (log == null) {
+      log = settings().access().open(settings(), database(), from, target, cursor);
+    }
+    Portion.OfLog portion = log.next();
+    if (portion.awaitsLoad()) {
+      log.close();
+      log = null;
+      lateLoad = new LateLoad(database(), settings(), portion.offset());
+    }
+    return portion;
+  }
+
+  private static Iterator<SourceRecords> wrap(Portion portion) {
     return List.of(
             SourceRecords.fromSingleRecord(new SourceRecord(null, null, null, null, portion)))
         .iterator();

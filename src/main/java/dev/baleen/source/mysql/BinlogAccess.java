@@ -1,12 +1,11 @@
 package dev.baleen.source.mysql;
 
-import dev.baleen.source.SchemaWatch;
-import dev.baleen.model.Position;
 import dev.baleen.database.Database;
 import dev.baleen.database.mysql.Binlog;
+import dev.baleen.model.Position;
 import dev.baleen.pipeline.Flow;
-import dev.baleen.pipeline.Plan;
 import dev.baleen.source.Commits;
+import dev.baleen.source.SchemaWatch;
 import dev.baleen.source.SourceContext;
 import dev.baleen.source.SourceTables;
 import dev.baleen.source.log.LogAccess;
@@ -20,7 +19,9 @@ record BinlogAccess() implements LogAccess {
     checkTables(database, context);
   }
 
-  static void checkTables(Database database, SourceContext context) { SchemaWatch.check(database, context); for (Flow flow : context.plan().flows()) {
+  static void checkTables(Database database, SourceContext context) {
+    SchemaWatch.check(database, context);
+    for (Flow flow : context.plan().flows()) {
       new Binlog(database)
           .cascade(SourceTables.name(flow))
           .filter(cause -> flow.mirrored())
@@ -38,5 +39,8 @@ record BinlogAccess() implements LogAccess {
     return new BinlogTail(settings, database, offset);
   }
 
-@Override public Position.Kind kind() { return Position.Kind.BINLOG; }
+  @Override
+  public Position.Kind kind() {
+    return Position.Kind.BINLOG;
+  }
 }

@@ -1,8 +1,5 @@
 package dev.baleen.source.mysql;
 
-import dev.baleen.source.SourceContext;
-import dev.baleen.source.SchemaWatch;
-import java.util.Objects;
 import static java.util.Objects.requireNonNull;
 
 import dev.baleen.database.Database;
@@ -19,6 +16,8 @@ import dev.baleen.model.Texts;
 import dev.baleen.pipeline.Flow;
 import dev.baleen.pipeline.FlowSpec;
 import dev.baleen.pipeline.Plan;
+import dev.baleen.source.SchemaWatch;
+import dev.baleen.source.SourceContext;
 import dev.baleen.source.SourceTables;
 import dev.baleen.source.log.Assembly;
 import dev.baleen.source.log.RelationDecoder;
@@ -28,6 +27,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -39,12 +39,14 @@ import java.util.stream.IntStream;
  */
 final class BinlogTables {
   /** How one flow reads one table map. Of an old row it needs only the key. */
+  @SuppressWarnings("ArrayRecordComponent") // It is never compared.
   private record Reader(RelationDecoder decoder, List<Column> columns, int[] inputs, int[] keys) {}
 
   private record Mapped(TableMap map, List<Reader> readers) {}
 
   private final Database database;
-  private final Plan plan; private final SourceContext context;
+  private final Plan plan;
+  private final SourceContext context;
   private final Assembly assembly;
   private final BinlogValues values;
   private final boolean anyCase;
@@ -58,11 +60,21 @@ final class BinlogTables {
   private final Map<TableName, Map.Entry<ByteBuffer, Mapped>> lastMaps = new HashMap<>();
 
   BinlogTables(
-      Database database, SourceContext context, Map<Integer, List<String>> columns, Assembly assembly) {
+      Database database,
+      SourceContext context,
+      Map<Integer, List<String>> columns,
+      Assembly assembly) {
     this.database = database;
-    this.context = context; plan = assembly.served();
+    this.context = context;
+    plan = assembly.served();
     this.assembly = assembly;
-    this.columns = new HashMap<>(plan.byFlow(flow -> Objects.requireNonNullElseGet(columns.get(flow.id()), () -> Column.names(database.catalog().columns(SourceTables.name(flow))))));
+    this.columns =
+        new HashMap<>(
+            plan.byFlow(
+                flow ->
+                    Objects.requireNonNullElseGet(
+                        columns.get(flow.id()),
+                        () -> Column.names(database.catalog().columns(SourceTables.name(flow))))));
     values = new BinlogValues(database);
     Binlog binlog = new Binlog(database);
     anyCase = binlog.ignoresCaseOfTables();
@@ -130,19 +142,29 @@ final class BinlogTables {
     if (map.width() < names.size()
         || (map.width() > names.size() && !hidesColumns)
         || IntStream.range(0, inputs.length)
-            .anyMatch(i -> inputs[i] < 0 ? !flow.target().isAdded(i) : !map.holds(inputs[i], flow.inputs().get(i).type()))) {
+            .anyMatch(
+                i ->
+                    inputs[i] < 0
+                        ? !flow.target().isAdded(i)
+                        : !map.holds(inputs[i], flow.inputs().get(i).type()))) {
       throw SourceTables.schemaChanged(
           flow,
           "The binlog has other columns for this table than its ALTER TABLE statements explain",
           "Run with --resync");
     }
     // The decoder fills in the columns that are newer than the log.
-int[] logged = IntStream.range(0, inputs.length).filter(i -> inputs[i] >= 0).toArray();
-List<Column> read = Arrays.stream(logged).mapToObj(flow.inputs()::get).toList();
-return new Reader(new RelationDecoder(flow, Column.names(read), assembly, (unused, key) -> Optional.empty()), read, Arrays.stream(logged).map(i -> inputs[i]).toArray(), Arrays.stream(logged).map(i -> flow.target().keys().contains(i) ? inputs[i] : -1).toArray());
-}
+    int[] logged = IntStream.range(0, inputs.length).filter(i -> inputs[i] >= 0).toArray();
+    List<Column> read = Arrays.stream(logged).mapToObj(flow.inputs()::get).toList();
+    return new Reader(
+        new RelationDecoder(flow, Column.names(read), assembly, (unused, key) -> Optional.empty()),
+        read,
+        Arrays.stream(logged).map(i -> inputs[i]).toArray(),
+        Arrays.stream(logged)
+            .map(i -> flow.target().keys().contains(i) ? inputs[i] : -1)
+            .toArray());
+  }
 
-private void rows(BinlogEvent event, Mapped table) {
+  private void rows(BinlogEvent event, Mapped table) {
     BinlogRows rows = new BinlogRows(event, table.map());
     BinlogEvent.Action action = event.action().orElseThrow();
     if (!table.readers().stream()
@@ -182,7 +204,7 @@ private void rows(BinlogEvent event, Mapped table) {
   }
 
   private void statement(BinlogEvent.Query query) {
-    LoggedStatement statement = new LoggedStatement(query.schema(), query.sql(), anyCase);
+    LoggedStatement statement = new LoggedStatement(query.schema(), values.sql(query), anyCase);
     if (!assembly.beginChange()) {
       return;
     }
@@ -222,7 +244,8 @@ private void rows(BinlogEvent event, Mapped table) {
         throw SchemaWatch.gone(flow, input);
       }
     }
-    new Binlog(database).awaitCommits(); BinlogAccess.checkTables(database, context);
+    new Binlog(database).awaitCommits();
+    BinlogAccess.checkTables(database, context);
     columns.put(flow.id(), alteration.names());
     lastMaps.clear();
   }

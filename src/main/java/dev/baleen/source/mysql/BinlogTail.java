@@ -1,13 +1,12 @@
 package dev.baleen.source.mysql;
 
-import dev.baleen.source.SourceContext;
 import dev.baleen.database.Database;
 import dev.baleen.database.mysql.Binlog;
 import dev.baleen.database.mysql.BinlogEvent;
 import dev.baleen.database.mysql.BinlogStream;
 import dev.baleen.model.BaleenException;
 import dev.baleen.model.Position;
-import dev.baleen.pipeline.Plan;
+import dev.baleen.source.SourceContext;
 import dev.baleen.source.log.Assembly;
 import dev.baleen.source.log.LogAccess;
 import dev.baleen.source.log.LogOffset;

@@ -1,13 +1,14 @@
 package dev.baleen.source.mysql;
 
-import dev.baleen.source.SourceContext;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.baleen.database.Database;
 import dev.baleen.database.mysql.BinlogEvent;
 import dev.baleen.model.BaleenException;
 import dev.baleen.model.Texts;
-import dev.baleen.pipeline.Plan;
+import dev.baleen.source.SourceContext;
 import dev.baleen.source.log.Assembly;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -47,7 +48,8 @@ final class BinlogTransactions {
   private long heldBytes;
   private String xid = "";
 
-  BinlogTransactions(Database database, SourceContext context, BinlogState state, Assembly assembly) {
+  BinlogTransactions(
+      Database database, SourceContext context, BinlogState state, Assembly assembly) {
     this.assembly = assembly;
     source = database.place();
     tables = new BinlogTables(database, context, state.columns(), assembly);
@@ -118,7 +120,10 @@ final class BinlogTransactions {
       begin(event, from);
     }
     Matcher control = CONTROL.matcher(event.query().sql());
-    String argument = control.matches() ? Texts.lower(control.group(2)) : "";
+    String argument =
+        control.matches()
+            ? Texts.lower(new String(control.group(2).getBytes(ISO_8859_1), UTF_8))
+            : "";
     switch (control.matches() ? control.group(1).toUpperCase(Locale.ROOT) : "") {
       case "BEGIN", "XA START" -> several = true;
       case "XA END" -> xid = argument;

@@ -68,12 +68,14 @@ public final class MySqlFeed extends LogFeed {
           .filter(input -> input.type().definition().matches("(?s)(enum|set)\\(.*\\?.* utf8mb4"))
           .forEach(
               input ->
-                  problems.warn(
+                  problems.add(
+                      ErrorCode.UNSUPPORTED_TYPE,
                       flow.place(),
                       "A label of "
                           + Texts.show(input.name())
-                          + " has a question mark. If that stands for an emoji, the log would give"
-                          + " it wrongly: make the column varchar."));
+                          + " has a question mark or an emoji, which MySQL's catalog cannot tell"
+                          + " apart. Make the column varchar or utf8mb3, leave it out with"
+                          + " except_column_list, or use type: poll."));
     }
   }
 

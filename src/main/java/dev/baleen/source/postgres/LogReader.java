@@ -64,7 +64,7 @@ final class LogReader implements LogAccess.Tail {
     long start = Math.max(offset.position(), confirmed);
     transactions = new Transactions(database, context, offset, start);
     watch = new SourceWatch(database, context, transactions.state());
-transactions.watchPartitions(watch);
+    transactions.watchPartitions(watch);
     stream = new ReplicationStream(endpoint, context.handle(), start);
     keeper = new SlotKeeper(stream, commits, confirmed);
   }

@@ -60,7 +60,9 @@ public final class PostgresFeed extends LogFeed {
     LogCheck check = new LogCheck(database(), problems);
     if (resuming) {
       try {
-        SourceWatch.slot(database(), handle); check.additions(handle, tables(plan)); } catch (BaleenException e) {
+        SourceWatch.slot(database(), handle);
+        check.additions(handle, tables(plan));
+      } catch (BaleenException e) {
         problems.add(e);
       }
     } else {
@@ -87,7 +89,7 @@ public final class PostgresFeed extends LogFeed {
     Instant began = database().now();
     long start = new PostgresLog(database(), handle).create(tables(plan));
     SlotState state = SlotState.NONE.of(database(), plan, handle);
-return new Start(
+    return new Start(
         Position.logText(start),
         LogOffset.at(start, plan, began, state.toBytes()).toText(),
         estimateRows(plan));
@@ -120,8 +122,9 @@ return new Start(
     return PostgresSource.of(settings(context));
   }
 
-@Override public String revise(Plan plan, List<Flow> added, String handle, String baseline) {
-  new PostgresLog(database(), handle).revise(tables(plan), tables(plan.withFlows(added)));
-  return baseline;
-}
+  @Override
+  public String revise(Plan plan, List<Flow> added, String handle, String baseline) {
+    new PostgresLog(database(), handle).revise(tables(plan), tables(plan.withFlows(added)));
+    return baseline;
+  }
 }

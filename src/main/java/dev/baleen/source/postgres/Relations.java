@@ -1,9 +1,5 @@
 package dev.baleen.source.postgres;
 
-import dev.baleen.model.Widening;
-import dev.baleen.source.SchemaWatch;
-import java.util.Set;
-import java.util.Collections;
 import static java.util.Objects.requireNonNull;
 
 import dev.baleen.database.Database;
@@ -11,15 +7,19 @@ import dev.baleen.database.postgres.PostgresTable;
 import dev.baleen.database.postgres.PostgresTable.Partition;
 import dev.baleen.model.Column;
 import dev.baleen.model.ColumnType;
+import dev.baleen.model.Widening;
 import dev.baleen.pipeline.Flow;
 import dev.baleen.pipeline.Plan;
+import dev.baleen.source.SchemaWatch;
 import dev.baleen.source.SourceTables;
 import dev.baleen.source.log.Assembly;
 import dev.baleen.source.log.RelationDecoder;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** Finds the flows that read each table of the log, and checks its columns against theirs. */
@@ -27,10 +27,11 @@ final class Relations {
   private final Database database;
   private final Plan plan;
   private final Assembly log;
-  private final RelationDecoder.Lookup lookup; private final Runnable checkCatalog;
+  private final RelationDecoder.Lookup lookup;
+  private final Runnable checkCatalog;
 
-/** Tables that are in the log although no flow reads them from it yet, or any more. */
-private final Set<Long> unread;
+  /** Tables that are in the log although no flow reads them from it yet, or any more. */
+  private final Set<Long> unread;
 
   private final Map<Integer, Long> tableIds;
   private final Map<PgOutput.Field, ColumnType> types = new HashMap<>();
@@ -43,7 +44,12 @@ private final Set<Long> unread;
       Database database,
       Plan plan,
       Map<Integer, List<Partition>> partitions,
-      Set<Long> unread, Assembly log, RelationDecoder.Lookup lookup, Runnable checkCatalog) { this.unread = unread; this.checkCatalog = checkCatalog;
+      Set<Long> unread,
+      Assembly log,
+      RelationDecoder.Lookup lookup,
+      Runnable checkCatalog) {
+    this.unread = unread;
+    this.checkCatalog = checkCatalog;
     this.lookup = lookup;
     this.partitions = partitions;
     this.database = database;
@@ -61,36 +67,44 @@ private final Set<Long> unread;
       if (partitionIds(flow).contains(id) || ancestors.contains(tableIds.get(flow.id()))) {
         notePartition(flow, id);
         checkColumns(flow, names, fields);
-checkIdentity(flow, fields);
+        checkIdentity(flow, fields);
         readers.add(new RelationDecoder(flow, names, log, lookup));
       }
     }
-    if (readers.isEmpty() && Collections.disjoint(unread, ancestors) && plan.flows().stream().anyMatch(flow -> flow.sourceTable().partitioned())) {
+    if (readers.isEmpty()
+        && Collections.disjoint(unread, ancestors)
+        && plan.flows().stream().anyMatch(flow -> flow.sourceTable().partitioned())) {
       throw SourceWatch.gap(
           database, "The log holds changes of a table or partition that has come and gone unseen");
     }
     decoders.put(id, readers);
   }
 
-  /** The log may be older than the flow's columns. If it is newer, the catalog says what has happened. */
-private void checkColumns(Flow flow, List<String> names, List<PgOutput.Field> fields) {
-  if (flow.newColumns().stored() && !Column.names(flow.sourceTable().columns()).containsAll(names)) {
-    checkCatalog.run();
-  }
-  for (int at = 0; at < flow.inputs().size(); at++) {
-    Column input = flow.inputs().get(at);
-    int field = names.indexOf(input.name());
-    ColumnType found = field < 0 ? null : type(fields.get(field));
-    if (found == null || !found.sql().equals(input.type().sql())) {
+  /**
+   * The log may be older than the flow's columns. If it is newer, the catalog says what has
+   * happened.
+   */
+  private void checkColumns(Flow flow, List<String> names, List<PgOutput.Field> fields) {
+    if (flow.newColumns().stored()
+        && !Column.names(flow.sourceTable().columns()).containsAll(names)) {
       checkCatalog.run();
-      if (found == null ? !flow.target().isAdded(at) : !Widening.keeps(found, input.type())) {
-        throw found == null ? SchemaWatch.gone(flow, input) : SchemaWatch.retyped(flow, input, found);
+    }
+    for (int at = 0; at < flow.inputs().size(); at++) {
+      Column input = flow.inputs().get(at);
+      int field = names.indexOf(input.name());
+      ColumnType found = field < 0 ? null : type(fields.get(field));
+      if (found == null || !found.sql().equals(input.type().sql())) {
+        checkCatalog.run();
+        if (found == null ? !flow.target().isAdded(at) : !Widening.keeps(found, input.type())) {
+          throw found == null
+              ? SchemaWatch.gone(flow, input)
+              : SchemaWatch.retyped(flow, input, found);
+        }
       }
     }
   }
-}
 
-private ColumnType type(PgOutput.Field field) {
+  private ColumnType type(PgOutput.Field field) {
     return types.computeIfAbsent(
         field, unused -> PostgresTable.type(database, field.typeId(), field.typeModifier()));
   }

@@ -1,8 +1,8 @@
 package dev.baleen.source.postgres;
 
-import dev.baleen.model.Position;
 import dev.baleen.database.Database;
 import dev.baleen.database.postgres.PostgresLog;
+import dev.baleen.model.Position;
 import dev.baleen.source.Commits;
 import dev.baleen.source.SourceContext;
 import dev.baleen.source.log.LogAccess;
@@ -13,7 +13,8 @@ record SlotAccess() implements LogAccess {
   @Override
   public void checkBeforeChunk(Database database, SourceContext context) {
     SourceWatch.slot(database, context.handle());
-    new SourceWatch(database, context, SlotState.of(LogOffset.parse(context.baseline()))).checkTables();
+    new SourceWatch(database, context, SlotState.of(LogOffset.parse(context.baseline())))
+        .checkTables();
   }
 
   @Override
@@ -28,5 +29,8 @@ record SlotAccess() implements LogAccess {
         PostgresLog.position(cursor));
   }
 
-@Override public Position.Kind kind() { return Position.Kind.LOG; }
+  @Override
+  public Position.Kind kind() {
+    return Position.Kind.LOG;
+  }
 }

@@ -1,52 +1,70 @@
 package dev.baleen.source.postgres;
 
-import java.util.HashSet;
 import dev.baleen.database.Database;
-import dev.baleen.pipeline.Plan;
-import java.util.Set;
-import java.util.Objects;
 import dev.baleen.database.postgres.PostgresTable.Partition;
 import dev.baleen.model.Wire;
+import dev.baleen.pipeline.Plan;
 import dev.baleen.source.StateBytes;
 import dev.baleen.source.log.LogOffset;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 
 /**
  * PostgreSQL's part of a {@link LogOffset}.
  *
  * @param stamps for each flow, see {@link SourceWatch#stamps}
- * @param retired the tables and partitions of flows that have been removed, which the log may still hold
+ * @param retired the tables and partitions of flows that have been removed, which the log may still
+ *     hold
  * @param partitions for each flow, the partitions whose rows the target holds
  */
-record SlotState(Map<Integer, List<String>> stamps, Map<Integer, Long> tables, Set<Long> retired, Map<Integer, List<Partition>> partitions) {
+record SlotState(
+    Map<Integer, List<String>> stamps,
+    Map<Integer, Long> tables,
+    Set<Long> retired,
+    Map<Integer, List<Partition>> partitions) {
   private static final int FORMAT = 1;
 
   static final SlotState NONE = new SlotState(Map.of(), Map.of(), Set.of(), Map.of());
 
-/** For just these flows, with the columns that they have now. It must have been checked first. */
-SlotState of(Database database, Plan plan, String handle) {
-  Set<Long> gone = new HashSet<>(retired);
-  tables.forEach((flow, table) -> {
-    if (!plan.has(flow)) {
-      gone.add(table);
-      partitions.getOrDefault(flow, List.of()).forEach(partition -> gone.add(partition.id()));
-    }
-  });
-  return new SlotState(plan.byFlow(flow -> SourceWatch.stamps(database, flow, handle)), plan.byFlow(flow -> PostgresFeed.table(database, flow).id()), gone, plan.byFlow(flow -> Objects.requireNonNullElseGet(partitions.get(flow.id()), () -> PostgresFeed.table(database, flow).partitions())));
-}
+  /** For just these flows, with the columns that they have now. It must have been checked first. */
+  SlotState of(Database database, Plan plan, String handle) {
+    Set<Long> gone = new HashSet<>(retired);
+    tables.forEach(
+        (flow, table) -> {
+          if (!plan.has(flow)) {
+            gone.add(table);
+            partitions.getOrDefault(flow, List.of()).forEach(partition -> gone.add(partition.id()));
+          }
+        });
+    return new SlotState(
+        plan.byFlow(flow -> SourceWatch.stamps(database, flow, handle)),
+        plan.byFlow(flow -> PostgresFeed.table(database, flow).id()),
+        gone,
+        plan.byFlow(
+            flow ->
+                Objects.requireNonNullElseGet(
+                    partitions.get(flow.id()),
+                    () -> PostgresFeed.table(database, flow).partitions())));
+  }
 
-SlotState with(Map<Integer, List<Partition>> others) { return new SlotState(stamps, tables, retired, others); }
+  SlotState with(Map<Integer, List<Partition>> others) {
+    return new SlotState(stamps, tables, retired, others);
+  }
 
-byte[] toBytes() {
+  byte[] toBytes() {
     return StateBytes.write(
         FORMAT,
         this,
         (out, state) -> {
-          Wire.writeById(out, stamps, (to, known) -> Wire.writeList(to, known, Wire::writeText)); Wire.writeById(out, tables, Wire::writeNumber); Wire.writeList(out, retired, Wire::writeNumber);
+          Wire.writeById(out, stamps, (to, known) -> Wire.writeList(to, known, Wire::writeText));
+          Wire.writeById(out, tables, Wire::writeNumber);
+          Wire.writeList(out, retired, Wire::writeNumber);
           Wire.writeById(
               out, partitions, (to, known) -> Wire.writeList(to, known, SlotState::writePartition));
         });
@@ -58,7 +76,10 @@ byte[] toBytes() {
             FORMAT,
             offset.vendorBytes(),
             in ->
-                new SlotState(Wire.readById(in, from -> Wire.readList(from, Wire::readText)), Wire.readById(in, Wire::readNumber), Set.copyOf(Wire.readList(in, Wire::readNumber)),
+                new SlotState(
+                    Wire.readById(in, from -> Wire.readList(from, Wire::readText)),
+                    Wire.readById(in, Wire::readNumber),
+                    Set.copyOf(Wire.readList(in, Wire::readNumber)),
                     Wire.readById(in, from -> Wire.readList(from, SlotState::readPartition))))
         .orElseThrow();
   }

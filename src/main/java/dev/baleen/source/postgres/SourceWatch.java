@@ -1,12 +1,8 @@
 package dev.baleen.source.postgres;
 
-import java.util.stream.Stream;
-import dev.baleen.database.postgres.PostgresTable;
-import dev.baleen.source.SchemaWatch;
-import static java.util.stream.Collectors.joining;
-
 import dev.baleen.database.Database;
 import dev.baleen.database.postgres.PostgresLog;
+import dev.baleen.database.postgres.PostgresTable;
 import dev.baleen.database.postgres.PostgresTable.Partition;
 import dev.baleen.model.BaleenException;
 import dev.baleen.model.Column;
@@ -14,11 +10,12 @@ import dev.baleen.model.ErrorCode;
 import dev.baleen.pipeline.Flow;
 import dev.baleen.pipeline.FlowSpec.OnTruncate;
 import dev.baleen.pipeline.Plan;
+import dev.baleen.source.SchemaWatch;
 import dev.baleen.source.SourceContext;
 import dev.baleen.source.SourceTables;
-import dev.baleen.source.log.LogOffset;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * Looks for the changes to a source that its log does not show, and that would leave wrong rows.
@@ -28,23 +25,28 @@ final class SourceWatch {
   private final Plan plan;
   private final String handle;
   private final SourceContext context;
-private final SlotState known;
+  private final SlotState known;
 
-SourceWatch(Database database, SourceContext context, SlotState known) {
-  this.database = database;
-  this.context = context;
-  this.known = known;
-  plan = context.plan();
-  handle = context.handle();
-}
+  SourceWatch(Database database, SourceContext context, SlotState known) {
+    this.database = database;
+    this.context = context;
+    this.known = known;
+    plan = context.plan();
+    handle = context.handle();
+  }
 
-/** One changes if the publication, the table or a column that is read is dropped and made anew. */
-static List<String> stamps(Database database, Flow flow, String handle) {
-  PostgresTable table = PostgresFeed.table(database, flow);
-  return Stream.concat(Stream.of(new PostgresLog(database, handle).publicationStamp(table.id())), table.stamps(Column.names(flow.inputs())).stream()).toList();
-}
+  /**
+   * One changes if the publication, the table or a column that is read is dropped and made anew.
+   */
+  static List<String> stamps(Database database, Flow flow, String handle) {
+    PostgresTable table = PostgresFeed.table(database, flow);
+    return Stream.concat(
+            Stream.of(new PostgresLog(database, handle).publicationStamp(table.id())),
+            table.stamps(Column.names(flow.inputs())).stream())
+        .toList();
+  }
 
-/** The pipeline's slot, if it still holds its log. */
+  /** The pipeline's slot, if it still holds its log. */
   static PostgresLog.Slot slot(Database database, String handle) {
     PostgresLog.Slot slot =
         new PostgresLog(database, handle)
@@ -70,7 +72,11 @@ static List<String> stamps(Database database, Flow flow, String handle) {
   void checkTables() {
     SchemaWatch.check(database, context);
     if (!new PostgresLog(database, handle).publishes(PostgresFeed.tables(plan))
-        || !plan.flows().stream().allMatch(flow -> stamps(database, flow, handle).containsAll(known.stamps().getOrDefault(flow.id(), List.of())))) {
+        || !plan.flows().stream()
+            .allMatch(
+                flow ->
+                    stamps(database, flow, handle)
+                        .containsAll(known.stamps().getOrDefault(flow.id(), List.of())))) {
       throw gap(
           database,
           "The publication "

@@ -1,7 +1,5 @@
 package dev.baleen.source.postgres;
 
-import java.util.HashSet;
-import dev.baleen.source.SchemaWatch;
 import static java.util.Objects.requireNonNull;
 
 import dev.baleen.database.Database;
@@ -12,6 +10,7 @@ import dev.baleen.model.Position;
 import dev.baleen.model.Row;
 import dev.baleen.pipeline.Flow;
 import dev.baleen.pipeline.Plan;
+import dev.baleen.source.SchemaWatch;
 import dev.baleen.source.SourceContext;
 import dev.baleen.source.SourceTables;
 import dev.baleen.source.log.Assembly;
@@ -19,6 +18,7 @@ import dev.baleen.source.log.LogOffset;
 import dev.baleen.source.log.Portion;
 import dev.baleen.source.log.RelationDecoder;
 import java.nio.ByteBuffer;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -43,19 +43,31 @@ final class Transactions {
     this.database = database;
     log = new PostgresLog(database, context.handle());
     assembly = new Assembly(Position.Kind.LOG, context, offset, start, log.mark());
-plan = assembly.served();
-state = SlotState.of(offset).of(database, plan, context.handle());
-Set<Long> unread = new HashSet<>(state.retired());
-context.plan().flows().stream().filter(flow -> !plan.has(flow.id())).forEach(flow -> unread.add(PostgresFeed.table(database, flow).id()));
-relations = new Relations(database, plan, state.partitions(), unread, assembly, this::lookUp, () -> {
-  awaitVisible();
-  SchemaWatch.check(database, context);
-});
-}
+    plan = assembly.served();
+    state = SlotState.of(offset).of(database, plan, context.handle());
+    Set<Long> unread = new HashSet<>(state.retired());
+    context.plan().flows().stream()
+        .filter(flow -> !plan.has(flow.id()))
+        .forEach(flow -> unread.add(PostgresFeed.table(database, flow).id()));
+    relations =
+        new Relations(
+            database,
+            plan,
+            state.partitions(),
+            unread,
+            assembly,
+            this::lookUp,
+            () -> {
+              awaitVisible();
+              SchemaWatch.check(database, context);
+            });
+  }
 
-SlotState state() { return state; }
+  SlotState state() {
+    return state;
+  }
 
-Assembly assembly() {
+  Assembly assembly() {
     return assembly;
   }
 
@@ -116,8 +128,7 @@ Assembly assembly() {
 
   Portion.OfLog take() {
     return assembly.take(
-        Position.logText(assembly.position()),
-        state.with(relations.partitions()).toBytes());
+        Position.logText(assembly.position()), state.with(relations.partitions()).toBytes());
   }
 
   void watchPartitions(SourceWatch watch) {
@@ -127,9 +138,15 @@ Assembly assembly() {
   }
 
   /** Waits until queries see the transaction that is being read. */
-  private void awaitVisible() { if (!visible) { log.awaitEnd(transactionId); visible = true; } }
+  private void awaitVisible() {
+    if (!visible) {
+      log.awaitEnd(transactionId);
+      visible = true;
+    }
+  }
 
-private Optional<Row> lookUp(Flow flow, Row locator) { awaitVisible();
+  private Optional<Row> lookUp(Flow flow, Row locator) {
+    awaitVisible();
     Optional<Row> present =
         PostgresFeed.table(database, flow).find(Column.names(flow.inputs()), locator);
     if (flow.knowsPreviousRow() && assembly.isLoading(flow)) {

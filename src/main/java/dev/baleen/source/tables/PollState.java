@@ -24,7 +24,8 @@ record PollState(
     String ties,
     String nulls,
     @Nullable String warning,
-    Instant comparedAt, long loads) {
+    Instant comparedAt,
+    long loads) {
   PollState compared(Instant time) {
     return new PollState(window, floor, above, ties, nulls, warning, time, loads);
   }
@@ -43,7 +44,8 @@ record PollState(
       Wire.writeText(out, token);
     }
     Wire.writeNullable(out, state.warning, Wire::writeText);
-    Wire.writeInstant(out, state.comparedAt); Wire.writeNumber(out, state.loads);
+    Wire.writeInstant(out, state.comparedAt);
+    Wire.writeNumber(out, state.loads);
   }
 
   static PollState read(DataInput in) throws IOException {
@@ -61,6 +63,7 @@ record PollState(
         Wire.readText(in),
         Wire.readText(in),
         Wire.readNullable(in, Wire::readText),
-        Wire.readInstant(in), Wire.readNumber(in));
+        Wire.readInstant(in),
+        Wire.readNumber(in));
   }
 }

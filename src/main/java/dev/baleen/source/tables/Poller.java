@@ -81,7 +81,9 @@ final class Poller {
         cursor.token(new Band(Relation.ABOVE, floor), columns, activity),
         floor == null ? "" : cursor.token(new Band(Relation.AT, floor), columns, activity),
         cursor.token(NULLS, columns, activity),
-        null, activity.now(), flow.loads());
+        null,
+        activity.now(),
+        flow.loads());
   }
 
   private @Nullable String floor(Window window, Activity activity) {
@@ -118,7 +120,8 @@ final class Poller {
         ties,
         looksAtNulls ? read(NULLS, last.nulls(), activity, rows, nullsPace) : last.nulls(),
         looksAtNulls ? nullWarning(flow, cursor).orElse(null) : last.warning(),
-        last.comparedAt(), last.loads());
+        last.comparedAt(),
+        last.loads());
   }
 
   private String read(

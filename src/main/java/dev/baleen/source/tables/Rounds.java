@@ -1,7 +1,5 @@
 package dev.baleen.source.tables;
 
-import java.util.stream.Stream;
-import dev.baleen.source.SchemaWatch;
 import static java.util.Objects.requireNonNull;
 
 import dev.baleen.database.Activity;
@@ -12,6 +10,7 @@ import dev.baleen.model.Origin;
 import dev.baleen.model.Position;
 import dev.baleen.pipeline.Flow;
 import dev.baleen.pipeline.SourceSpec;
+import dev.baleen.source.SchemaWatch;
 import dev.baleen.source.SourceContext;
 import dev.baleen.source.SourceTables;
 import dev.baleen.source.tables.TablesState.Stage;
@@ -25,6 +24,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.StringJoiner;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
 
 /** The first load of a source's tables, and each round of polls or scans after it. */
 final class Rounds {
@@ -32,7 +32,7 @@ final class Rounds {
   private static final int SLACK_PERCENT = 1;
 
   private final SourceContext context;
-private final boolean polled;
+  private final boolean polled;
   private final boolean linked;
   private final Database database;
   private final Emitter emitter;
@@ -42,7 +42,8 @@ private final boolean polled;
   private boolean first = true;
 
   Rounds(SourceSpec.Tables spec, SourceContext context, Database database, Emitter emitter) {
-    this.context = context; this.database = database;
+    this.context = context;
+    this.database = database;
     this.emitter = emitter;
     polled = spec.type() == SourceSpec.Type.POLL;
     linked = context.linked();
@@ -73,8 +74,10 @@ private final boolean polled;
 
   /** A round that someone waits for puts nothing off, not even the search for deletes. */
   void next(Instant now, boolean awaited) throws InterruptedException {
-    if (polled && emitter.state().stage() != Stage.NEW) { planLateLoads(now); }
-Stage stage = emitter.state().stage();
+    if (polled && emitter.state().stage() != Stage.NEW) {
+      planLateLoads(now);
+    }
+    Stage stage = emitter.state().stage();
     // Foreign keys in the target hold only if the last pass reads all tables at one moment.
     boolean loads = (stage == Stage.NEW || stage == Stage.LOADING) && (polled || !linked);
     boolean done = loads && stage == Stage.NEW && !polled;
@@ -100,21 +103,39 @@ Stage stage = emitter.state().stage();
     first = false;
   }
 
-  /** For the flows that have been added since the first load began, or whose tables must be read again. */
-private void planLateLoads(Instant now) {
-  List<Flow> due = flows.stream().filter(flow -> !emitter.state().polls().containsKey(flow.id()) || emitter.state().poll(flow.id()).loads() < flow.loads()).toList();
-  if (!due.isEmpty()) {
-    Activity activity = takeHighMarks(now);
-    emitter.update(TablesState::nextPass);
-    for (Flow flow : due) {
-      PollState begun = poller(flow).begin(activity);
-      List<Chunk> chunks = passes.plan(flow);
-      emitter.update(state -> state.withPoll(flow.id(), begun).withChunks(Stream.concat(state.chunks().stream().filter(chunk -> chunk.flow() != flow.id()), chunks.stream()).toList()).at(Stage.LOADING));
+  /**
+   * For the flows that have been added since the first load began, or whose tables must be read
+   * again.
+   */
+  private void planLateLoads(Instant now) {
+    List<Flow> due =
+        flows.stream()
+            .filter(
+                flow ->
+                    !emitter.state().polls().containsKey(flow.id())
+                        || emitter.state().poll(flow.id()).loads() < flow.loads())
+            .toList();
+    if (!due.isEmpty()) {
+      Activity activity = takeHighMarks(now);
+      emitter.update(TablesState::nextPass);
+      for (Flow flow : due) {
+        PollState begun = poller(flow).begin(activity);
+        List<Chunk> chunks = passes.plan(flow);
+        emitter.update(
+            state ->
+                state
+                    .withPoll(flow.id(), begun)
+                    .withChunks(
+                        Stream.concat(
+                                state.chunks().stream().filter(chunk -> chunk.flow() != flow.id()),
+                                chunks.stream())
+                            .toList())
+                    .at(Stage.LOADING));
+      }
     }
   }
-}
 
-private void load(Instant now, boolean lastPass) throws InterruptedException {
+  private void load(Instant now, boolean lastPass) throws InterruptedException {
     if (polled && emitter.state().stage() == Stage.NEW) {
       Activity activity = takeHighMarks(now);
       for (Flow flow : flows) {

@@ -1,7 +1,5 @@
 package dev.baleen.source.tables;
 
-import dev.baleen.pipeline.Lineage;
-import dev.baleen.source.SchemaWatch;
 import dev.baleen.database.Database;
 import dev.baleen.database.SourceTable;
 import dev.baleen.model.BaleenException;
@@ -12,10 +10,12 @@ import dev.baleen.model.Problems;
 import dev.baleen.model.Table;
 import dev.baleen.pipeline.Flow;
 import dev.baleen.pipeline.FlowSpec;
+import dev.baleen.pipeline.Lineage;
 import dev.baleen.pipeline.Plan;
 import dev.baleen.pipeline.SourceSpec;
 import dev.baleen.source.Feed;
 import dev.baleen.source.PumpedSource;
+import dev.baleen.source.SchemaWatch;
 import dev.baleen.source.SourceContext;
 import dev.baleen.source.SourceTables;
 import java.time.Instant;
@@ -130,9 +130,18 @@ public final class TablesFeed implements Feed {
     }
   }
 
-@Override public Lineage lineage(Flow flow) { return SourceTables.lineage(database(), flow); }
+  @Override
+  public Lineage lineage(Flow flow) {
+    return SourceTables.lineage(database(), flow);
+  }
 
-@Override public void checkGrowth(Plan plan, Flow flow) { SchemaWatch.growth(database(), plan, flow); }
+  @Override
+  public void checkGrowth(Plan plan, Flow flow) {
+    SchemaWatch.growth(database(), plan, flow);
+  }
 
-@Override public long estimate(Flow flow) { return SourceTables.open(database(), flow).estimateRows(); }
+  @Override
+  public long estimate(Flow flow) {
+    return SourceTables.open(database(), flow).estimateRows();
+  }
 }

@@ -1,9 +1,9 @@
 package dev.baleen.source.tables;
 
-import dev.baleen.pipeline.Plan;
 import static java.util.Objects.requireNonNull;
 
 import dev.baleen.model.Wire;
+import dev.baleen.pipeline.Plan;
 import dev.baleen.source.StateBytes;
 import java.util.HashMap;
 import java.util.List;
@@ -35,13 +35,14 @@ record TablesState(
   }
 
   /** Without the flows that have been removed. */
-TablesState of(Plan plan) {
-  Map<Integer, PollState> kept = new HashMap<>(polls);
-  kept.keySet().removeIf(flow -> !plan.has(flow));
-  return new TablesState(stage, pass, since, chunks.stream().filter(chunk -> plan.has(chunk.flow())).toList(), kept);
-}
+  TablesState of(Plan plan) {
+    Map<Integer, PollState> kept = new HashMap<>(polls);
+    kept.keySet().removeIf(flow -> !plan.has(flow));
+    return new TablesState(
+        stage, pass, since, chunks.stream().filter(chunk -> plan.has(chunk.flow())).toList(), kept);
+  }
 
-TablesState nextPass() {
+  TablesState nextPass() {
     return new TablesState(stage, pass + 1, since, chunks, polls);
   }
 

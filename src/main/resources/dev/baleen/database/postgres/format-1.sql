@@ -179,7 +179,7 @@ CREATE TABLE baleen.openings (
 );
 
 -- The version that a reference names, if the table can be read as of it.
-CREATE FUNCTION baleen.version_of(table_name text, ref text) RETURNS bigint
+CREATE FUNCTION baleen.version_of(table_name text, ref text, relation regclass) RETURNS bigint
 LANGUAGE plpgsql STABLE PARALLEL SAFE AS $$
 DECLARE
   h baleen.histories;
@@ -187,6 +187,7 @@ DECLARE
   v bigint;
   moment timestamptz;
   wall timestamp;
+  emptied boolean;
 BEGIN
   SELECT * INTO h FROM baleen.histories WHERE name = table_name;
   SELECT * INTO p FROM baleen.pipelines WHERE name = h.pipeline;
@@ -211,11 +212,14 @@ BEGIN
   ELSE
     SELECT version INTO v FROM baleen.pins WHERE pipeline = p.name AND name = ref;
   END IF;
+  IF (SELECT has_rows FROM baleen.targets WHERE id = h.id) THEN
+    EXECUTE 'SELECT NOT EXISTS (SELECT FROM ' || relation || ')' INTO emptied;
+  END IF;
   IF v IS NULL OR h.first_version IS NULL OR v NOT BETWEEN h.first_version AND p.version THEN
     RAISE '[UNKNOWN_VERSION] % has no version %. See baleen.versions and baleen.pins.', table_name, ref;
   ELSIF v < p.retained_from AND NOT EXISTS (SELECT FROM baleen.pins WHERE pipeline = p.name AND version = v) THEN
     RAISE '[VERSION_EXPIRED] Version % has expired. Choose a pin, or a version from % on.', v, p.retained_from;
-  ELSIF v <= h.doubted_until THEN
+  ELSIF v <= h.doubted_until OR emptied THEN
     RAISE '[HISTORY_LOST] Rows or columns of % were removed by hand after version %. Try baleen read.', table_name, v;
   END IF;
   RETURN v;
