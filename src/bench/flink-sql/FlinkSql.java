@@ -3,7 +3,7 @@ import org.apache.flink.configuration.Configuration;
 import org.apache.flink.table.api.EnvironmentSettings;
 import org.apache.flink.table.api.TableEnvironment;
 
-/** The peer: CDC to JDBC in Flink SQL, tuned. Arguments: two ports, a database, and a startup mode or a binlog position. */
+/** The peer: CDC to JDBC in Flink SQL, tuned. Arguments: two ports, a database, and a startup mode, a binlog position or a file. */
 public final class FlinkSql {
   private static final String COLUMNS =
       """
@@ -28,12 +28,45 @@ public final class FlinkSql {
     java.util.TimeZone.setDefault(java.util.TimeZone.getTimeZone("UTC"));
     TableEnvironment tables =
         TableEnvironment.create(EnvironmentSettings.newInstance().withConfiguration(options).build());
+    if (arguments[3].endsWith(".jsonl")) {
+      deduplicate(tables, arguments);
+      return;
+    }
     if (arguments[3].contains(":")) {
       mySql(tables, arguments);
     } else {
       postgres(tables, arguments);
     }
     tables.executeSql("INSERT INTO orders SELECT * FROM changes").await();
+  }
+
+  private static void deduplicate(TableEnvironment tables, String[] arguments) throws Exception {
+    String stored = "customer STRING, status STRING, city STRING, note STRING, quantity INT, amount DECIMAL(18, 2)";
+    tables.executeSql(
+        """
+        CREATE TABLE events (id BIGINT, seq BIGINT, op STRING, %s)
+        WITH ('connector' = 'filesystem', 'format' = 'json', 'path' = 'file://%s')
+        """
+            .formatted(stored, arguments[3]));
+    tables.executeSql(sink("id BIGINT, " + stored + ", PRIMARY KEY (id) NOT ENFORCED", arguments));
+    tables
+        .executeSql(
+            """
+            INSERT INTO orders SELECT id, customer, status, city, note, quantity, amount
+            FROM (SELECT *, ROW_NUMBER() OVER (PARTITION BY id ORDER BY seq DESC) AS place FROM events)
+            WHERE place = 1 AND op <> 'D'
+            """)
+        .await();
+  }
+
+  private static String sink(String columns, String[] arguments) {
+    return """
+        CREATE TABLE orders (%s) WITH (
+          'connector' = 'jdbc', 'table-name' = 'orders', 'username' = 'postgres', 'password' = 'unused',
+          'url' = 'jdbc:postgresql://localhost:%s/%s_peer?reWriteBatchedInserts=true',
+          'sink.buffer-flush.max-rows' = '10000')
+        """
+        .formatted(columns, arguments[1], arguments[2]);
   }
 
   private static void mySql(TableEnvironment tables, String[] arguments) {
@@ -74,13 +107,6 @@ public final class FlinkSql {
           'debezium.publication.autocreate.mode' = 'disabled')
         """
             .formatted(COLUMNS.formatted("TIMESTAMP_LTZ(6)"), arguments[0], arguments[2], arguments[3]));
-    tables.executeSql(
-        """
-        CREATE TABLE orders (%s) WITH (
-          'connector' = 'jdbc', 'table-name' = 'orders', 'username' = 'postgres', 'password' = 'unused',
-          'url' = 'jdbc:postgresql://localhost:%s/%s_peer?reWriteBatchedInserts=true',
-          'sink.buffer-flush.max-rows' = '10000')
-        """
-            .formatted(COLUMNS.formatted("TIMESTAMP(6)"), arguments[1], arguments[2]));
+    tables.executeSql(sink(COLUMNS.formatted("TIMESTAMP(6)"), arguments));
   }
 }

@@ -63,6 +63,16 @@
       <artifactId>flink-connector-jdbc-mysql</artifactId>
       <version>4.1.0-2.2</version>
     </dependency>
+    <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-connector-files</artifactId>
+      <version>2.2.1</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-json</artifactId>
+      <version>2.2.1</version>
+    </dependency>
   </dependencies>
 
   <build>
