@@ -136,7 +136,7 @@ record Launch(
     removed.forEach(
         flow ->
             messages.accept(
-                "The flow to " + flow.target() + " has been removed. Its table stays as it is."));
+                "A flow to " + flow.target() + " has been removed. The rows that it wrote stay."));
     PipelineRow row = books.pipeline().orElseThrow();
     Set<Integer> ids = added.byFlow(Flow::id).keySet();
     registry.add(

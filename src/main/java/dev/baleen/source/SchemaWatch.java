@@ -29,6 +29,7 @@ public final class SchemaWatch {
 
   /** Returns only if every table is as its flow knows it. */
   public static void check(Database database, SourceContext context) {
+    List<String> changes = new ArrayList<>();
     for (Flow flow : context.plan().flows()) {
       List<Column> grown = growth(database, context.plan(), flow);
       if (!grown.isEmpty()) {
@@ -43,15 +44,20 @@ public final class SchemaWatch {
                       .map(column -> amendment(flow, table, column, !before.equals(storage)))
                       .toList());
         }
-        throw new BaleenException(
-            ErrorCode.UNAVAILABLE,
-            flow.source(),
-            "The table has gained or widened "
+        changes.add(
+            flow.source()
+                + " has gained or widened "
                 + grown.stream().map(column -> Texts.show(column.name())).collect(joining(", "))
                 + ", and "
                 + flow.target().name()
                 + " follows.");
       }
+    }
+    if (!changes.isEmpty()) {
+      throw new BaleenException(
+          ErrorCode.UNAVAILABLE,
+          database.place(),
+          "This is no outage: the job restarts for a schema change. " + String.join(" ", changes));
     }
   }
 
@@ -61,7 +67,19 @@ public final class SchemaWatch {
       return new Amendment(column, null, null, rewritten);
     }
     SourceTable.Addition addition = table.addition(column, rewritten);
-    return new Amendment(column, null, addition.fill(), !addition.isCertain());
+    // A log shows what the rows have been given since. A cursor may not.
+    boolean reloads =
+        !addition.isCertain()
+            || (flow.reading().isInPasses() && !table.holdsOnly(column, addition.fill()));
+    if (reloads && !flow.sequenceBy().isEmpty()) {
+      throw SourceTables.schemaChanged(
+          flow,
+          "The column "
+              + Texts.show(column.name())
+              + " is new, and rows have got values in it that sequence_by may not show",
+          "Add it to " + flow.target().name() + ", then run with --resync");
+    }
+    return new Amendment(column, null, addition.fill(), reloads);
   }
 
   /** The columns that are new or wider. Any other change that concerns the flow stops the job. */
@@ -88,7 +106,26 @@ public final class SchemaWatch {
             column ->
                 flow.newColumns().stored() && flow.sourceTable().column(column.name()).isEmpty())
         .forEach(grown::add);
+    if (!flow.target().fills().isEmpty() && plan.flowsInto(flow.target()).size() > 1) {
+      throw SourceTables.schemaChanged(
+          flow,
+          flow.target().name()
+              + " has gained a column, so its state cannot be shared with an added flow",
+          "Take that flow out again, or run with --resync");
+    }
     for (Column column : grown) {
+      if (flow.target().keepsHistory()
+          && flow.sequenceBy().contains(Column.names(flow.inputs()).indexOf(column.name()))) {
+        throw SourceTables.schemaChanged(
+            flow,
+            "The column "
+                + Texts.show(column.name())
+                + " of sequence_by has become "
+                + column.type(),
+            "The validity columns of "
+                + flow.target().name()
+                + " have the old type, so name a new target and run with --resync");
+      }
       if (plan.flowsInto(flow.target()).size() > 1) {
         throw SourceTables.schemaChanged(
             flow,

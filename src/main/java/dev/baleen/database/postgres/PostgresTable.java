@@ -293,7 +293,33 @@ public final class PostgresTable implements SourceTable {
             id(),
             id());
     String fill = missing.stream().flatMap(Optional::stream).findFirst().orElse(null);
+    if (followsDropped(column)) {
+      return new Addition(fill, false);
+    }
+    if (fill == null && rewritten && column.is(Column.Trait.HAS_DEFAULT)) {
+      String sample =
+          database
+              .first(
+                  "SELECT format('%%s', t.%1$s) FROM %2$s WHERE t.%1$s IS NOT NULL LIMIT 1"
+                      .formatted(Sql.name(column.name()), from),
+                  row -> row.getString(1))
+              .orElse(null);
+      if (holdsOnly(column, sample)) {
+        return new Addition(sample, true);
+      }
+    }
     return new Addition(fill, (!rewritten && missing.size() == 1) || holdsOnly(column, fill));
+  }
+
+  /** Then the log may hold values of an earlier column of that name. */
+  private boolean followsDropped(Column column) {
+    return database.isTrue(
+        """
+        SELECT EXISTS (SELECT FROM pg_attribute a JOIN pg_attribute earlier ON earlier.attrelid = a.attrelid AND earlier.attnum = a.attnum - 1
+          WHERE a.attrelid = ?::oid AND a.attname = ? AND earlier.attisdropped)
+        """,
+        id(),
+        column.name());
   }
 
   @Override

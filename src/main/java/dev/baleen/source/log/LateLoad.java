@@ -14,14 +14,22 @@ import org.jspecify.annotations.Nullable;
 final class LateLoad {
   private final Database database;
   private final LogAccess.Settings settings;
+
+  /**
+   * Then it only ends what it began. Another load needs the log to have passed the ALTER TABLE that
+   * calls for it.
+   */
+  private final boolean resumed;
+
   private LogOffset offset;
   private @Nullable ChunkReader reader;
 
   LateLoad(Database database, LogAccess.Settings settings, LogOffset offset) {
     this.database = database;
     this.settings = settings;
+    resumed = offset.loads().resumeAfter() != null;
     this.offset =
-        offset.loads().resumeAfter() != null
+        resumed
             ? offset
             : offset.with(offset.loads().beginning(-2 - offset.position(), database.now()));
   }
@@ -38,6 +46,7 @@ final class LateLoad {
     return offset
         .loads()
         .due(settings.context().plan())
+        .filter(flow -> !resumed || offset.loads().resumeAfter(flow) != null)
         .map(
             flow -> {
               if (reader == null) {

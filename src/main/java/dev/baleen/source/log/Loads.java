@@ -26,19 +26,22 @@ import org.jspecify.annotations.Nullable;
  * @param transaction stands for that load, so that in SCD2 it overwrites itself
  * @param resumeAfter in a {@link LateLoad} that is under way, the locator of the last row
  * @param inside the flow that this belongs to
+ * @param begun which of that flow's loads it is; the flow may have come to need another since
  */
 public record Loads(
     Map<Integer, Long> done,
     Set<Integer> settling,
     Origin.Transaction transaction,
     @Nullable Row resumeAfter,
-    int inside) {
+    int inside,
+    long begun) {
   static Loads first(Plan plan, Instant began) {
     return new Loads(
         plan.byFlow(Flow::loads),
         plan.byFlow(Flow::id).keySet(),
         new Origin.Transaction(0, began),
         null,
+        0,
         0);
   }
 
@@ -61,11 +64,11 @@ public record Loads(
   Loads of(Plan plan, boolean settled) {
     Map<Integer, Long> kept = new HashMap<>(done);
     kept.keySet().retainAll(plan.byFlow(Flow::id).keySet());
-    return new Loads(kept, settled ? Set.of() : settling, transaction, resumeAfter, inside);
+    return new Loads(kept, settled ? Set.of() : settling, transaction, resumeAfter, inside, begun);
   }
 
   Loads beginning(long id, Instant time) {
-    return new Loads(done, settling, new Origin.Transaction(id, time), null, 0);
+    return new Loads(done, settling, new Origin.Transaction(id, time), null, 0, 0);
   }
 
   @Nullable Row resumeAfter(Flow flow) {
@@ -73,17 +76,22 @@ public record Loads(
   }
 
   Loads inside(Flow flow, @Nullable Row last) {
-    return new Loads(done, settling, transaction, last, flow.id());
+    return new Loads(done, settling, transaction, last, flow.id(), current(flow));
+  }
+
+  private long current(Flow flow) {
+    return resumeAfter(flow) == null ? flow.loads() : begun;
   }
 
   Loads after(Flow flow) {
     Map<Integer, Long> more = new HashMap<>(done);
-    more.put(flow.id(), flow.loads());
+    more.put(flow.id(), current(flow));
     return new Loads(
         more,
         Stream.concat(settling.stream(), Stream.of(flow.id())).collect(Collectors.toSet()),
         transaction,
         null,
+        0,
         0);
   }
 
@@ -94,14 +102,22 @@ public record Loads(
     Wire.writeInstant(out, loads.transaction.time());
     Wire.writeNullable(out, loads.resumeAfter, Wire::writeRow);
     out.writeInt(loads.inside);
+    if (loads.resumeAfter != null) {
+      out.writeLong(loads.begun);
+    }
   }
 
   static Loads read(DataInput in) throws IOException {
+    Map<Integer, Long> done = Wire.readById(in, Wire::readNumber);
+    Set<Integer> settling = Set.copyOf(Wire.readList(in, DataInput::readInt));
+    Origin.Transaction transaction = new Origin.Transaction(in.readLong(), Wire.readInstant(in));
+    Row resumeAfter = Wire.readNullable(in, Wire::readRow);
     return new Loads(
-        Wire.readById(in, Wire::readNumber),
-        Set.copyOf(Wire.readList(in, DataInput::readInt)),
-        new Origin.Transaction(in.readLong(), Wire.readInstant(in)),
-        Wire.readNullable(in, Wire::readRow),
-        in.readInt());
+        done,
+        settling,
+        transaction,
+        resumeAfter,
+        in.readInt(),
+        resumeAfter == null ? 0 : in.readLong());
   }
 }

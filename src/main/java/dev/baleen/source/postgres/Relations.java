@@ -7,6 +7,7 @@ import dev.baleen.database.postgres.PostgresTable;
 import dev.baleen.database.postgres.PostgresTable.Partition;
 import dev.baleen.model.Column;
 import dev.baleen.model.ColumnType;
+import dev.baleen.model.Texts;
 import dev.baleen.model.Widening;
 import dev.baleen.pipeline.Flow;
 import dev.baleen.pipeline.Plan;
@@ -88,6 +89,7 @@ final class Relations {
     if (flow.newColumns().stored()
         && !Column.names(flow.sourceTable().columns()).containsAll(names)) {
       checkCatalog.run();
+      checkNotRenamed(flow, names);
     }
     for (int at = 0; at < flow.inputs().size(); at++) {
       Column input = flow.inputs().get(at);
@@ -100,6 +102,29 @@ final class Relations {
               ? SchemaWatch.gone(flow, input)
               : SchemaWatch.retyped(flow, input, found);
         }
+      }
+    }
+  }
+
+  /**
+   * A column that the catalog lacks may have given its values to one that the flow knows as added.
+   */
+  private static void checkNotRenamed(Flow flow, List<String> names) {
+    for (int at = 0; at < flow.target().stored(); at++) {
+      String added = flow.inputs().get(at).name();
+      if (flow.target().isAdded(at) && !names.contains(added)) {
+        List<String> unknown =
+            names.stream()
+                .filter(name -> flow.sourceTable().column(name).isEmpty())
+                .map(Texts::show)
+                .toList();
+        throw SourceTables.schemaChanged(
+            flow,
+            "The log has values of "
+                + String.join(", ", unknown)
+                + ", which has been dropped or renamed, maybe to "
+                + Texts.show(added),
+            "Run with --resync");
       }
     }
   }
