@@ -58,6 +58,22 @@ class ArchiveIT {
   }
 
   @Test
+  void mySqlsDriverIsLeftOutAndTheErrorSaysHowToAddIt() throws Exception {
+    Path file =
+        box.write(
+            "my.yaml",
+            """
+            name: my
+            source: {type: postgres, url: '${SOURCE_URL}', user: postgres}
+            target: {url: 'jdbc:mysql://127.0.0.1:1/shop', user: root}
+            flows: [{source: t, target: t}]
+            """);
+    try (Processes shell = shell()) {
+      assertThat(shell.run(baleen, "check", file.toString()).err()).contains("Connector/J", "lib");
+    }
+  }
+
+  @Test
   void filesExampleRuns() throws Exception {
     try (Processes shell = shell()) {
       Exit run =

@@ -62,7 +62,7 @@ class BinlogTest {
     assertEqual();
     assertThat(box.target.rows("SELECT day FROM d")).containsExactly("\\N", "\\N");
     box.source.execute("SET NAMES latin1");
-    box.source.execute("TRUNCATE café");
+    box.source.execute("TRUNCATE `café`");
     box.drain(job);
     assertThat(box.target.rows("TABLE cafe")).isEmpty();
     box.source.execute("SET binlog_format = STATEMENT; UPDATE t SET v = 9");
