@@ -7,6 +7,7 @@ import dev.baleen.database.SourceTable;
 import dev.baleen.model.BaleenException;
 import dev.baleen.model.Column;
 import dev.baleen.model.ColumnType;
+import dev.baleen.model.Endpoint;
 import dev.baleen.model.ErrorCode;
 import dev.baleen.model.Table;
 import dev.baleen.model.Texts;
@@ -59,6 +60,20 @@ public final class SchemaWatch {
           database.place(),
           "This is no outage: the job restarts for a schema change. " + String.join(" ", changes));
     }
+  }
+
+  /**
+   * A query fails if its table changes just after a check. Then the change is the better message.
+   * The failed session may be unusable, so this has its own.
+   */
+  public static BaleenException explain(
+      BaleenException failure, Endpoint source, SourceContext context) {
+    if (failure.code() == ErrorCode.DATABASE_ERROR) {
+      try (Database database = Database.open(source, "source")) {
+        context.plan().flows().forEach(flow -> growth(database, context.plan(), flow));
+      }
+    }
+    return failure;
   }
 
   private static Amendment amendment(

@@ -1,10 +1,12 @@
 package dev.baleen.source.log;
 
 import dev.baleen.database.Database;
+import dev.baleen.model.BaleenException;
 import dev.baleen.model.Origin;
 import dev.baleen.model.Position;
 import dev.baleen.source.Commits;
 import dev.baleen.source.Failures;
+import dev.baleen.source.SchemaWatch;
 import dev.baleen.source.SourceContext;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -64,7 +66,14 @@ public final class SplitFetcher<C extends SourceConfig> extends IncrementalSourc
   @Override
   public RecordsWithSplitIds<SourceRecords> fetch() {
     SourceSplitBase split = splits.element();
-    return Failures.get(() -> split.isSnapshotSplit() ? fetchChunk(split) : fetchLog(split));
+    return Failures.get(
+        () -> {
+          try {
+            return split.isSnapshotSplit() ? fetchChunk(split) : fetchLog(split);
+          } catch (BaleenException e) {
+            throw SchemaWatch.explain(e, submitted.endpoint(), settings().context());
+          }
+        });
   }
 
   private LogAccess.Settings settings() {

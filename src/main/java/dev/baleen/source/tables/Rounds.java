@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.baleen.database.Activity;
 import dev.baleen.database.Database;
 import dev.baleen.database.SourceTable;
+import dev.baleen.model.BaleenException;
+import dev.baleen.model.Endpoint;
 import dev.baleen.model.Mark;
 import dev.baleen.model.Origin;
 import dev.baleen.model.Position;
@@ -32,6 +34,7 @@ final class Rounds {
   private static final int SLACK_PERCENT = 1;
 
   private final SourceContext context;
+  private final Endpoint endpoint;
   private final boolean polled;
   private final boolean linked;
   private final Database database;
@@ -57,6 +60,7 @@ final class Rounds {
                   new Poller(
                       flow, table(flow).cursor(flow.reading().cursor()), context.plan().zone())));
     }
+    endpoint = spec.endpoint();
     passes = new WholePasses(spec, context, database, emitter, pollers);
   }
 
@@ -74,6 +78,14 @@ final class Rounds {
 
   /** A round that someone waits for puts nothing off, not even the search for deletes. */
   void next(Instant now, boolean awaited) throws InterruptedException {
+    try {
+      round(now, awaited);
+    } catch (BaleenException e) {
+      throw SchemaWatch.explain(e, endpoint, context);
+    }
+  }
+
+  private void round(Instant now, boolean awaited) throws InterruptedException {
     if (polled && emitter.state().stage() != Stage.NEW) {
       planLateLoads(now);
     }
