@@ -145,10 +145,14 @@ public final class Cluster implements AutoCloseable {
         "JobID (\\w+)");
   }
 
-  /** Returns the savepoint's path. */
+  /** Returns the path. Flink takes no savepoint while a job restarts, so this may ask again. */
   public String stop(String job, Path folder) throws IOException, InterruptedException {
-    return find(
-        flink("stop", "--type", "native", "--savepointPath", folder.toString(), job), "Path: (.*)");
+    Exit outcome;
+    int attempts = 0;
+    do {
+      outcome = flink("stop", "--type", "native", "--savepointPath", folder.toString(), job);
+    } while (outcome.exit() != 0 && ++attempts < 5);
+    return find(outcome, "Path: (.*)");
   }
 
   private static String find(Exit outcome, String pattern) {
