@@ -10,37 +10,29 @@ import dev.baleen.model.Problems;
 import dev.baleen.model.Table;
 import dev.baleen.pipeline.Flow;
 import dev.baleen.pipeline.FlowSpec;
-import dev.baleen.pipeline.Lineage;
 import dev.baleen.pipeline.Plan;
 import dev.baleen.pipeline.SourceSpec;
-import dev.baleen.source.Feed;
+import dev.baleen.source.DatabaseFeed;
 import dev.baleen.source.PumpedSource;
-import dev.baleen.source.SchemaWatch;
 import dev.baleen.source.SourceContext;
 import dev.baleen.source.SourceTables;
 import java.time.Instant;
-import java.time.ZoneId;
-import java.util.List;
 import java.util.Optional;
 import org.apache.flink.api.connector.source.Source;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Tables and views that are polled by a cursor, or scanned whole. Nothing is kept in the source.
  */
-public final class TablesFeed implements Feed {
+public final class TablesFeed extends DatabaseFeed {
   private final SourceSpec.Tables spec;
-  private @Nullable Database connection;
 
   public TablesFeed(SourceSpec.Tables spec) {
     this.spec = spec;
   }
 
-  private Database database() {
-    if (connection == null) {
-      connection = TablesPump.connect(spec);
-    }
-    return connection;
+  @Override
+  protected Database connect() {
+    return TablesPump.connect(spec);
   }
 
   @Override
@@ -94,11 +86,6 @@ public final class TablesFeed implements Feed {
   }
 
   @Override
-  public List<Event> sample(Flow flow, ZoneId zone, int limit) {
-    return SourceTables.sample(database(), flow, limit);
-  }
-
-  @Override
   public Start begin(Plan plan, String handle) {
     return new Start(
         "",
@@ -121,27 +108,5 @@ public final class TablesFeed implements Feed {
   public Source<Event, ?, ?> source(SourceContext context) {
     SourceSpec.Tables tables = spec;
     return new PumpedSource(() -> new TablesPump(tables, context));
-  }
-
-  @Override
-  public void close() {
-    if (connection != null) {
-      connection.close();
-    }
-  }
-
-  @Override
-  public Lineage lineage(Flow flow) {
-    return SourceTables.lineage(database(), flow);
-  }
-
-  @Override
-  public void checkGrowth(Plan plan, Flow flow) {
-    SchemaWatch.growth(database(), plan, flow);
-  }
-
-  @Override
-  public long estimate(Flow flow) {
-    return SourceTables.open(database(), flow).estimateRows();
   }
 }
