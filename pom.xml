@@ -345,6 +345,24 @@
             </configuration>
           </execution>
           <execution>
+            <!-- On the class path, Pekko starts a second sooner than from inside this jar. -->
+            <id>pekko-for-local-runs</id>
+            <phase>package</phase>
+            <goals>
+              <goal>unpack</goal>
+            </goals>
+            <configuration>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>org.apache.flink</groupId>
+                  <artifactId>flink-rpc-akka-loader</artifactId>
+                  <version>${flink.version}</version>
+                  <includes>flink-rpc-akka.jar</includes>
+                </artifactItem>
+              </artifactItems>
+            </configuration>
+          </execution>
+          <execution>
             <!-- Flink needs these too, and the job's own use has taken them out of that scope. -->
             <id>shared-with-flink</id>
             <phase>package</phase>
@@ -372,6 +390,7 @@
             </goals>
             <configuration>
               <outputFile>${project.build.directory}/baleen-job.jar</outputFile>
+              <createDependencyReducedPom>false</createDependencyReducedPom>
               <filters>
                 <filter>
                   <artifact>*:*</artifact>

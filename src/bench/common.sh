@@ -5,6 +5,7 @@ bin=$(pg_config --bindir)
 work=$(mktemp -d)
 source_port=${SOURCE_PORT:-55432}
 target_port=${TARGET_PORT:-55433}
+export BALEEN_CLASS_CACHE=${BALEEN_CLASS_CACHE:-$work/classes}
 export PGHOST=localhost PGUSER=postgres PGOPTIONS='-c client_min_messages=warning'
 
 # PostgreSQL refuses to run as root.
@@ -40,8 +41,24 @@ pipeline() {
   } >"$work/$1.yaml"
 }
 
+# Two small runs make the launcher's class archive, so that no measured run does.
+warm_up() {
+  local tries
+  for server in src tgt; do $server -c "CREATE DATABASE warm"; done
+  src -d warm -c "CREATE TABLE t (id int PRIMARY KEY)" -c "INSERT INTO t SELECT generate_series(1, 2000)"
+  pipeline warm warm t
+  for tries in 1 2; do "$root/baleen" run "$work/warm.yaml" --until-caught-up 2>/dev/null; done
+  until compgen -G "$BALEEN_CLASS_CACHE/*.jsa" >/dev/null; do
+    [ $((tries++)) -lt 120 ] || { echo "The launcher has made no class archive." >&2; exit 1; }
+    sleep 1
+  done
+  for server in src tgt; do $server -c "DROP DATABASE warm WITH (FORCE)"; done
+  rm -rf "$work/.baleen"
+}
+
 "$root/baleen" --version
 chmod 777 "$work"
 trap finish EXIT
 start_server source "$source_port"
 start_server target "$target_port"
+[ "$BALEEN_CLASS_CACHE" = off ] || warm_up

@@ -26,11 +26,17 @@ public final class FlinkSql {
                 "jobmanager.bind-host", "localhost",
                 "taskmanager.bind-host", "localhost"));
     java.util.TimeZone.setDefault(java.util.TimeZone.getTimeZone("UTC"));
+    if (arguments[3].endsWith(".jsonl")) {
+      // Here the database is named after the runtime mode.
+      options.setString("execution.runtime-mode", arguments[2]);
+      options.setString("table.exec.rank.topn-cache-size", "1000000");
+      options.setString("taskmanager.memory.managed.size", "1g");
+    }
     TableEnvironment tables =
         TableEnvironment.create(EnvironmentSettings.newInstance().withConfiguration(options).build());
     if (arguments[3].endsWith(".jsonl")) {
       deduplicate(tables, arguments);
-      return;
+      System.exit(0); // The cluster's threads would keep the process alive.
     }
     if (arguments[3].contains(":")) {
       mySql(tables, arguments);

@@ -44,6 +44,7 @@ class ArchiveIT {
         .with("TARGET_URL", box.target.url())
         .with("PGUSER", "postgres")
         .with("PGPASSWORD", "unused")
+        .with("BALEEN_CLASS_CACHE", "off")
         .with("BALEEN_JAVA_OPTS", "-XX:TieredStopAtLevel=1");
   }
 
@@ -87,6 +88,32 @@ class ArchiveIT {
       assertThat(run.err()).doesNotContain("INFO", "WARN");
       assertThat(box.target.rows("SELECT id, city, balance FROM customers ORDER BY id"))
           .containsExactly("1|Oslo|120.50", "3|Genève|1999.99");
+    }
+  }
+
+  @Test
+  void laterRunsStartFromAClassArchiveAndPassOverADamagedOne() throws Exception {
+    Path cache = box.folder.resolve("class cache");
+    Path loaded = box.folder.resolve("loaded.txt");
+    box.write("events/1.jsonl", "{\"id\": 1, \"seq\": 1}\n{\"id\": 1, \"seq\": 2}\n");
+    box.fromFiles(
+        "source: events, target: t, keys: id, sequence_by: seq, columns: {id: int, seq: int}");
+    String file = box.file().toString();
+    try (Processes shell = shell().with("BALEEN_CLASS_CACHE", cache.toString())) {
+      shell.run(baleen, "run", file, "--until-caught-up").exits(0, "Read 2 events");
+      shell.run(baleen, "run", file, "--until-caught-up").exits(0);
+      Sandbox.eventually(
+          () -> cache.toFile().list((folder, name) -> !name.endsWith(".jsa")).length == 0);
+
+      shell.with("BALEEN_JAVA_OPTS", "-Xlog:class+load:file=loaded.txt");
+      String status = shell.run(baleen, "status", file).exits(0).out();
+      assertThat(Files.readString(loaded)).contains("dev.baleen.cli.Main source: shared objects");
+
+      Path archive = cache.toFile().listFiles()[0].toPath();
+      Files.delete(archive);
+      Files.writeString(archive, "damaged");
+      assertThat(shell.run(baleen, "status", file).exits(0).out())
+          .hasLineCount((int) status.lines().count());
     }
   }
 

@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param truncatedAt where the source table was last emptied, if it was
  * @param loading whether the first load had not ended before this commit
  * @param notesKeys whether the keys must be noted for a later {@link StagingArea#deleteUnseen}
+ * @param likelyNew whether a first load is filling an empty table, and shows each row once
  */
 public record StagedChanges(
     Target target,
@@ -22,4 +23,5 @@ public record StagedChanges(
     Set<Integer> kept,
     @Nullable Position truncatedAt,
     boolean loading,
-    boolean notesKeys) {}
+    boolean notesKeys,
+    boolean likelyNew) {}

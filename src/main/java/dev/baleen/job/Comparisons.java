@@ -17,8 +17,6 @@ import java.util.concurrent.CancellationException;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.apache.flink.runtime.state.KeyedStateBackend;
-import org.apache.flink.runtime.state.VoidNamespace;
 
 /**
  * Removes the keys that finished comparisons have not seen. State cannot be read by target, so all
@@ -37,18 +35,12 @@ final class Comparisons {
     }
   }
 
-  private final KeyedStateBackend<Key> backend;
-  private final Memory memory;
+  private final KeyedMemory memory;
   private final Consumer<Key> currentKey;
   private final Consumer<Merged> output;
   private final Map<Integer, End> byFlow = new HashMap<>();
 
-  Comparisons(
-      KeyedStateBackend<Key> backend,
-      Memory memory,
-      Consumer<Key> currentKey,
-      Consumer<Merged> output) {
-    this.backend = backend;
+  Comparisons(KeyedMemory memory, Consumer<Key> currentKey, Consumer<Merged> output) {
     this.memory = memory;
     this.currentKey = currentKey;
     this.output = output;
@@ -87,7 +79,7 @@ final class Comparisons {
   }
 
   private void walk(Memory.Part part, Map<Integer, End> byTarget) {
-    try (Stream<Key> keys = backend.getKeys(KeyedMemory.stateName(part), VoidNamespace.INSTANCE)) {
+    try (Stream<Key> keys = memory.keys(part)) {
       keys.forEach(
           key -> {
             if (Thread.currentThread().isInterrupted()) {

@@ -1,20 +1,34 @@
 package dev.baleen.job;
 
+import static java.util.Collections.max;
+import static java.util.Collections.min;
+
 import dev.baleen.model.ErrorCode;
 import dev.baleen.model.Problems;
 import dev.baleen.pipeline.Pipeline;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import org.apache.flink.configuration.CheckpointingOptions;
+import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.Configuration;
 
 /**
  * The job's Flink configuration: defaults, then the user's options, then what the guarantees need.
  */
 final class FlinkOptions {
+  private static final ConfigOption<Duration> BACKLOG_INTERVAL =
+      CheckpointingOptions.CHECKPOINTING_INTERVAL_DURING_BACKLOG;
+  private static final int BACKLOG_FACTOR = 10;
+  private static final Duration LONGEST_BACKLOG_INTERVAL = Duration.ofSeconds(30);
+
   private static final Map<String, String> DEFAULTS =
       Map.of(
           "state.backend.rocksdb.use-bloom-filter", "true",
+          // The first two levels are soon rewritten. The later ones hold most of a large state.
+          "state.backend.rocksdb.compression.per.level",
+              "NO_COMPRESSION;NO_COMPRESSION;LZ4_COMPRESSION",
           "execution.checkpointing.incremental", "true",
           "execution.checkpointing.externalized-checkpoint-retention", "RETAIN_ON_CANCELLATION",
           // A checkpoint waits for the commit before it, which can hold a very large transaction.
@@ -79,6 +93,11 @@ final class FlinkOptions {
     options.put("execution.checkpointing.dir", checkpoints);
     options.put("execution.checkpointing.interval", interval.toMillis() + " ms");
     options.putAll(FIXED);
-    return Configuration.fromMap(options);
+    Configuration configuration = Configuration.fromMap(options);
+    Duration behind =
+        configuration
+            .getOptional(BACKLOG_INTERVAL)
+            .orElse(min(List.of(interval.multipliedBy(BACKLOG_FACTOR), LONGEST_BACKLOG_INTERVAL)));
+    return configuration.set(BACKLOG_INTERVAL, max(List.of(interval, behind)));
   }
 }

@@ -5,7 +5,6 @@ import dev.baleen.model.Change;
 import dev.baleen.model.Endpoint;
 import dev.baleen.model.Event;
 import dev.baleen.model.Key;
-import dev.baleen.model.Mark;
 import dev.baleen.model.Reject;
 import dev.baleen.model.Row;
 import dev.baleen.pipeline.Amendment;
@@ -30,9 +29,6 @@ import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
-import org.apache.flink.streaming.api.functions.ProcessFunction;
-import org.apache.flink.util.Collector;
-import org.apache.flink.util.OutputTag;
 
 /**
  * The Flink job. Savepoints depend on its operator uids and its maximum parallelism, so neither may
@@ -45,9 +41,6 @@ import org.apache.flink.util.OutputTag;
  */
 final class Graph {
   static final int MAX_PARALLELISM = 120;
-
-  private static final OutputTag<Marks.Tagged> MARKS =
-      new OutputTag<>("marks", Formats.MARK.typeInformation());
 
   private Graph() {}
 
@@ -78,8 +71,10 @@ final class Graph {
                   Formats.EVENT.typeInformation())
               .uid("baleen-source-" + member.name())
               .setParallelism(readers)
-              .process(new Route(sources.size()), Formats.EVENT.typeInformation())
-              .name("route")
+              .transform(
+                  "route",
+                  Formats.EVENT.typeInformation(),
+                  new RouteOperator.Factory(sources.size(), run.number()))
               .uid("baleen-route-" + member.name())
               .setParallelism(readers));
     }
@@ -95,7 +90,7 @@ final class Graph {
             .uid("baleen-stage");
     receipts
         .global()
-        .connect(union(sources, source -> source.getSideOutput(MARKS)).global())
+        .connect(union(sources, source -> source.getSideOutput(RouteOperator.MARKS)).global())
         .transform(
             "commit",
             Types.VOID,
@@ -154,26 +149,5 @@ final class Graph {
         database.close();
       }
     };
-  }
-
-  private static final class Route extends ProcessFunction<Event, Event> {
-    private static final long serialVersionUID = 1L;
-
-    private final int source;
-
-    Route(int source) {
-      this.source = source;
-    }
-
-    @Override
-    public void processElement(Event event, Context context, Collector<Event> output) {
-      if (event instanceof Mark mark) {
-        context.output(MARKS, new Marks.Tagged(source, mark));
-      } else if (event instanceof Change change && change.operation().concernsAllKeys()) {
-        KeyGroups.keys().forEach(key -> output.collect(change.withKey(key)));
-      } else {
-        output.collect(event);
-      }
-    }
   }
 }

@@ -12,7 +12,7 @@ import java.io.UncheckedIOException;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.state.KeyedStateStore;
 import org.apache.flink.api.common.state.MapState;
@@ -30,7 +30,7 @@ final class KeyedMemory implements Memory {
   private static final String SIGHTING = "sighting";
   private static final int CACHED_BRANCHES = 2_048;
 
-  private record Place(Object key, int node) {}
+  private record Place(Key key, int node) {}
 
   /**
    * Every event of a key with a long past goes through the same few branches, so they are kept
@@ -44,21 +44,27 @@ final class KeyedMemory implements Memory {
         }
       };
 
-  private final Supplier<Object> currentKey;
+  private final KeyedStateBackend<Key> backend;
+  private final long cacheBytes;
+  private final boolean fresh;
   private final KeyedStateStore store;
-  private @Nullable Cell<Newest> newest;
+  private @Nullable CachedCell<Newest> newest;
   private @Nullable Cell<Patched> patched;
   private @Nullable Cell<Current> current;
   private @Nullable Cell<Sighting> sighting;
   private @Nullable MapState<Integer, Node> nodes;
+  private @Nullable CachedCell<Node> root;
 
-  KeyedMemory(KeyedStateStore store, Supplier<Object> currentKey) {
-    this.currentKey = currentKey;
+  KeyedMemory(
+      KeyedStateStore store, KeyedStateBackend<Key> backend, long cacheBytes, boolean fresh) {
     this.store = store;
+    this.backend = backend;
+    this.cacheBytes = cacheBytes;
+    this.fresh = fresh;
   }
 
   /** Savepoints hold these names. */
-  static String stateName(Part part) {
+  private static String stateName(Part part) {
     return switch (part) {
       case NEWEST -> "newest";
       case PATCHED -> "patched";
@@ -70,7 +76,13 @@ final class KeyedMemory implements Memory {
   @Override
   public Cell<Newest> newest() {
     if (newest == null) {
-      newest = value(stateName(Part.NEWEST), Formats.NEWEST);
+      newest =
+          new CachedCell<>(
+              backend,
+              value(stateName(Part.NEWEST), Formats.NEWEST),
+              Formats.NEWEST,
+              cacheBytes,
+              fresh);
     }
     return newest;
   }
@@ -124,8 +136,8 @@ final class KeyedMemory implements Memory {
 
   @Override
   public Cell<Node> node(int id) {
-    MapState<Integer, Node> state = nodes();
-    Place place = new Place(currentKey.get(), id);
+    Cell<Node> cell = id == Node.ROOT ? root() : stored(id);
+    Place place = new Place(backend.getCurrentKey(), id);
     return new Cell<>() {
       private void remember(@Nullable Node node) {
         if (node == null || node.isLeaf()) {
@@ -137,13 +149,37 @@ final class KeyedMemory implements Memory {
 
       @Override
       public @Nullable Node get() {
+        Node node = branches.get(place);
+        if (node == null) {
+          node = cell.get();
+          remember(node);
+        }
+        return node;
+      }
+
+      @Override
+      public void set(@Nullable Node node) {
+        remember(node);
+        cell.set(node);
+      }
+    };
+  }
+
+  /** Most keys have no other node. */
+  private Cell<Node> root() {
+    if (root == null) {
+      root = new CachedCell<>(backend, stored(Node.ROOT), Formats.NODE, cacheBytes, fresh);
+    }
+    return root;
+  }
+
+  private Cell<Node> stored(int id) {
+    MapState<Integer, Node> state = nodes();
+    return new Cell<>() {
+      @Override
+      public @Nullable Node get() {
         try {
-          Node node = branches.get(place);
-          if (node == null) {
-            node = state.get(id);
-            remember(node);
-          }
-          return node;
+          return state.get(id);
         } catch (Exception e) {
           throw new FlinkRuntimeException(e);
         }
@@ -151,7 +187,6 @@ final class KeyedMemory implements Memory {
 
       @Override
       public void set(@Nullable Node node) {
-        remember(node);
         try {
           if (node == null) {
             state.remove(id);
@@ -175,11 +210,28 @@ final class KeyedMemory implements Memory {
     return nodes;
   }
 
-  /** Clears all state of some keys. It walks over every key. */
-  void forget(
-      KeyedStateBackend<Key> backend,
-      java.util.function.Predicate<Key> which,
-      Consumer<Key> select) {
+  /** Writes what is only cached. It must come before each snapshot. */
+  void flush() {
+    if (newest != null) {
+      newest.flush();
+    }
+    if (root != null) {
+      root.flush();
+    }
+  }
+
+  /** The keys that have this part now. The stream must be closed. */
+  Stream<Key> keys(Part part) {
+    return keys(stateName(part));
+  }
+
+  private Stream<Key> keys(String name) {
+    flush();
+    return backend.getKeys(name, VoidNamespace.INSTANCE);
+  }
+
+  /** Clears all state of some keys, before any of it is cached. It walks over every key. */
+  void forget(Predicate<Key> which, Consumer<Key> select) {
     Map<String, Runnable> parts =
         Map.of(
             stateName(Part.NEWEST),
@@ -194,7 +246,7 @@ final class KeyedMemory implements Memory {
             () -> sighting().set(null));
     parts.forEach(
         (name, clear) -> {
-          try (Stream<Key> keys = backend.getKeys(name, VoidNamespace.INSTANCE)) {
+          try (Stream<Key> keys = keys(name)) {
             keys.filter(which)
                 .forEach(
                     key -> {

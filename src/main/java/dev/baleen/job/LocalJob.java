@@ -12,6 +12,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.ServiceLoader;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.function.Consumer;
@@ -26,7 +27,9 @@ import org.apache.flink.runtime.jobgraph.SavepointRestoreSettings;
 import org.apache.flink.runtime.jobmaster.JobResult;
 import org.apache.flink.runtime.minicluster.MiniCluster;
 import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
+import org.apache.flink.runtime.rpc.RpcSystem;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.util.Reference;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -77,13 +80,24 @@ public final class LocalJob implements AutoCloseable {
                   .setCommonBindAddress("127.0.0.1")
                   .setNumTaskManagers(1)
                   .setNumSlotsPerTaskManager(configuration.get(CoreOptions.DEFAULT_PARALLELISM))
-                  .build());
+                  .build(),
+              () -> Reference.owned(rpcSystem(configuration)));
       cluster.start();
       return new LocalJob(states, lock, launch, cluster, cluster.submitJob(graph).get().getJobID());
     } catch (Exception e) {
       org.apache.flink.util.IOUtils.closeAllQuietly(cluster, lock);
       throw JobFailures.explain(e, pipeline.name(), null);
     }
+  }
+
+  /**
+   * Flink would unpack Pekko into a class loader of its own at each start. The launcher has it on
+   * the class path, where the JVM's class cache holds it.
+   */
+  private static RpcSystem rpcSystem(Configuration configuration) {
+    return ServiceLoader.load(RpcSystem.class)
+        .findFirst()
+        .orElseGet(() -> RpcSystem.load(configuration));
   }
 
   private static Configuration configuration(

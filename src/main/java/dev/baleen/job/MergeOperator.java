@@ -32,7 +32,6 @@ import org.apache.flink.api.common.typeutils.base.IntSerializer;
 import org.apache.flink.runtime.state.KeyGroupRange;
 import org.apache.flink.runtime.state.KeyGroupRangeAssignment;
 import org.apache.flink.runtime.state.StateInitializationContext;
-import org.apache.flink.runtime.state.VoidNamespace;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
@@ -67,7 +66,12 @@ final class MergeOperator extends AbstractStreamOperator<Merged>
             .getOperatorStateStore()
             .getUnionListState(new ListStateDescriptor<>("targets", IntSerializer.INSTANCE));
     restored = context.isRestored();
-    memory = new KeyedMemory(context.getKeyedStateStore(), this::getCurrentKey);
+    memory =
+        new KeyedMemory(
+            context.getKeyedStateStore(),
+            getKeyedStateBackend(),
+            HeapShare.bytes(getContainingTask()),
+            !restored);
     storedTruncations =
         context
             .getKeyedStateStore()
@@ -97,7 +101,7 @@ final class MergeOperator extends AbstractStreamOperator<Merged>
     setCurrentKey(ownKey());
     storedTruncations.get().forEach(entry -> truncations.apply(entry.target()).add(entry));
     routes = plan.byFlow(flow -> FlowMerge.of(flow, truncations.apply(flow.target().id())));
-    comparisons = new Comparisons(getKeyedStateBackend(), memory, this::setCurrentKey, this::emit);
+    comparisons = new Comparisons(memory, this::setCurrentKey, this::emit);
     if (!restored) {
       plan.targets().stream()
           .filter(target -> plan.adoptsIntoState(target) && adopting.contains(target.id()))
@@ -115,8 +119,7 @@ final class MergeOperator extends AbstractStreamOperator<Merged>
     if (removed.isEmpty()) {
       return;
     }
-    memory.forget(
-        getKeyedStateBackend(), key -> removed.contains(key.target()), this::setCurrentKey);
+    memory.forget(key -> removed.contains(key.target()), this::setCurrentKey);
     for (Key group :
         KeyGroups.keys().subList(groups.getStartKeyGroup(), groups.getEndKeyGroup() + 1)) {
       setCurrentKey(group);
@@ -199,6 +202,7 @@ final class MergeOperator extends AbstractStreamOperator<Merged>
   @Override
   public void prepareSnapshotPreBarrier(long checkpoint) {
     comparisons.removeUnseen();
+    memory.flush();
   }
 
   private void mergeWithAllKeys(FlowMerge route, Change change) throws Exception {
@@ -221,10 +225,7 @@ final class MergeOperator extends AbstractStreamOperator<Merged>
             : adopting.contains(target.id());
     if (acts) {
       int id = target.id();
-      try (Stream<Key> keys =
-          this.<Key>getKeyedStateBackend()
-              .getKeys(KeyedMemory.stateName(route.rule().part()), VoidNamespace.INSTANCE)) {
-
+      try (Stream<Key> keys = memory.keys(route.rule().part())) {
         keys.filter(key -> key.target() == id)
             .forEach(key -> mergeQuietly(route, change.withKey(key)));
       }

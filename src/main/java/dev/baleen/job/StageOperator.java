@@ -53,7 +53,8 @@ final class StageOperator extends AbstractStreamOperator<Receipt>
       // end.
       getContainingTask().getCancelables().registerCloseable(database::close);
       new Fence(database, run).awaitAccepted();
-      Stager opened = new Stager(database, plan, run, restored);
+      Stager opened =
+          new Stager(database, plan, run, restored, HeapShare.bytes(getContainingTask()));
       // A retry could stage rows twice, and a timer would flush from another thread.
       JdbcExecutionOptions options =
           JdbcExecutionOptions.builder()
@@ -73,9 +74,6 @@ final class StageOperator extends AbstractStreamOperator<Receipt>
   @Override
   public void processElement(StreamRecord<Merged> record) throws IOException {
     format.writeRecord(record.getValue());
-    if (stager.isFull()) {
-      format.flush();
-    }
   }
 
   @Override
@@ -87,7 +85,7 @@ final class StageOperator extends AbstractStreamOperator<Receipt>
   @Override
   public void close() throws Exception {
     if (stager != null) {
-      stager.discard(); // The connector flushes when it closes, even after a failure.
+      stager.close(); // The connector flushes when it closes, even after a failure.
       format.close();
     }
     super.close();
@@ -96,7 +94,7 @@ final class StageOperator extends AbstractStreamOperator<Receipt>
   private record Executor(Stager stager) implements JdbcBatchStatementExecutor<Merged> {
     @Override
     public void addToBatch(Merged merged) {
-      stager.add(merged);
+      Failures.run(() -> stager.add(merged));
     }
 
     @Override

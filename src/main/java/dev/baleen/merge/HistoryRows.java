@@ -81,7 +81,11 @@ final class HistoryRows {
       row.add(start, i);
     }
     for (int i = 0; i < to.length; i++) {
-      row.add(end == null ? null : end.text(i));
+      if (end == null) {
+        row.addNull();
+      } else {
+        row.add(end, i);
+      }
     }
     return row.build();
   }
@@ -125,7 +129,12 @@ final class HistoryRows {
     if (first == null || second == null) {
       return first == null && second == null;
     }
-    return Arrays.stream(columns).allMatch(column -> first.sameValue(column, second));
+    for (int column : columns) {
+      if (!first.sameValue(column, second)) {
+        return false;
+      }
+    }
+    return true;
   }
 
   /** The writes that turn some rows into others. Both are by the start of their validity. */

@@ -13,6 +13,8 @@ import org.jspecify.annotations.Nullable;
  * @param nextId in the root, the id that the next new node gets
  */
 public record Node(List<Entry> entries, List<Slot> slots, List<Integer> children, int nextId) {
+  /** The id of the node that every timeline starts from. */
+  public static final int ROOT = 0;
 
   /**
    * A place in the timeline.

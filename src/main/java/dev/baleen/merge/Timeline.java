@@ -1,5 +1,7 @@
 package dev.baleen.merge;
 
+import static dev.baleen.merge.Node.ROOT;
+
 import dev.baleen.merge.Node.Entry;
 import dev.baleen.merge.Node.Slot;
 import dev.baleen.model.Position;
@@ -22,7 +24,6 @@ import org.jspecify.annotations.Nullable;
  * that becomes empty is removed; nodes are never joined.
  */
 final class Timeline {
-  private static final int ROOT = 0;
   private static final int MAX_ENTRIES = 16;
   private static final int MAX_BYTES = 8 << 10;
   private static final int MAX_CHILDREN = 64;

@@ -1,5 +1,7 @@
 package dev.baleen.model;
 
+import java.nio.ByteBuffer;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** One key of one target table: what the stream is partitioned and the state is stored by. */
@@ -14,5 +16,19 @@ public record Key(int target, Row values) {
   @Override
   public boolean equals(@Nullable Object other) {
     return other instanceof Key key && target == key.target && values.equals(key.values);
+  }
+
+  /** The target's id, and then the values. */
+  public byte[] toBytes() {
+    return ByteBuffer.allocate(Integer.BYTES + values.bytes().length)
+        .putInt(target)
+        .put(values.bytes())
+        .array();
+  }
+
+  public static Key of(byte[] bytes) {
+    return new Key(
+        ByteBuffer.wrap(bytes).getInt(),
+        Row.wrap(Arrays.copyOfRange(bytes, Integer.BYTES, bytes.length)));
   }
 }

@@ -84,6 +84,11 @@ public record Position(Kind kind, String origin, long major, long minor)
     return kind == Kind.POLL || kind == Kind.SCAN || kind == Kind.SNAPSHOT;
   }
 
+  /** Whether it belongs to a reading of a table, in which a row does not come again. */
+  public boolean isInTable() {
+    return kind == Kind.LOAD || isInPass();
+  }
+
   public Position withMinor(long other) {
     return new Position(kind, origin, major, other);
   }

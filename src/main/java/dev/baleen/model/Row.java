@@ -137,7 +137,16 @@ public final class Row {
   }
 
   public Row project(int[] columns) {
-    Builder row = new Builder(columns.length);
+    boolean whole = columns.length == width();
+    int size = 0;
+    for (int i = 0; i < columns.length; i++) {
+      whole &= columns[i] == i;
+      size += length(columns[i]) + 2;
+    }
+    if (whole) {
+      return this;
+    }
+    Builder row = new Builder(columns.length, size);
     for (int column : columns) {
       row.add(this, column);
     }

@@ -17,6 +17,7 @@ import dev.baleen.model.RowCounts;
 import dev.baleen.model.Table;
 import dev.baleen.model.Target;
 import dev.baleen.model.Texts;
+import dev.baleen.pipeline.Flow;
 import dev.baleen.pipeline.Plan;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -66,8 +67,12 @@ final class Commit {
       journal.progress(due.stream().anyMatch(Pending::marked) ? mark : Mark.START);
       return Optional.empty();
     }
-    List<Target> adopting = adopting();
-    List<StagedChanges> changes = changes(adopting);
+    Set<Integer> hadRows =
+        before.phase() == Mark.Phase.LOADING
+            ? new Bookkeeping(database, plan.name()).adopting()
+            : Set.of();
+    List<Target> adopting = adopting(hadRows);
+    List<StagedChanges> changes = changes(hadRows);
     checkComplete(changes);
     Map<Integer, RowCounts> rows = new HashMap<>(staging.merge(changes, imaging));
     changes.forEach(this::checkColumns);
@@ -94,17 +99,14 @@ final class Commit {
   }
 
   /** The tables whose rows from before this epoch must go unless the source shows them again. */
-  private List<Target> adopting() {
-    if (before.phase() != Mark.Phase.LOADING) {
-      return List.of();
-    }
-    Set<Integer> ids = new Bookkeeping(database, plan.name()).adopting();
+  private List<Target> adopting(Set<Integer> hadRows) {
     return plan.targets().stream()
-        .filter(target -> ids.contains(target.id()) && plan.isWholeTable(target))
+        .filter(target -> hadRows.contains(target.id()) && plan.isWholeTable(target))
         .toList();
   }
 
-  private List<StagedChanges> changes(List<Target> adopting) {
+  private List<StagedChanges> changes(Set<Integer> hadRows) {
+    List<Target> adopting = adopting(hadRows);
     Map<Integer, Position> truncations = new HashMap<>();
     for (Mark.Notice notice : notices) {
       if (notice instanceof Mark.Truncation truncation) {
@@ -136,14 +138,22 @@ final class Commit {
                 before.phase() == Mark.Phase.LOADING
                     || due.stream()
                         .anyMatch(pending -> pending.mark().phase() == Mark.Phase.LOADING),
-                adopting.contains(target)));
+                adopting.contains(target),
+                before.phase() == Mark.Phase.LOADING
+                    && !hadRows.contains(id)
+                    && showsRowsOnce(target)));
       }
     }
     return changes;
   }
 
+  private boolean showsRowsOnce(Target target) {
+    List<Flow> flows = plan.flowsInto(target);
+    return flows.size() == 1 && flows.get(0).hasUniqueKeys();
+  }
+
   void checkComplete() {
-    checkComplete(changes(List.of()));
+    checkComplete(changes(Set.of()));
   }
 
   private void checkComplete(List<StagedChanges> changes) {

@@ -5,12 +5,13 @@ import static java.util.Objects.requireNonNull;
 import dev.baleen.database.Batch;
 import dev.baleen.database.BatchLoader;
 import dev.baleen.database.Database;
+import dev.baleen.database.StagedRow;
 import dev.baleen.model.Change;
 import dev.baleen.model.Counts;
+import dev.baleen.model.Key;
 import dev.baleen.model.Position;
 import dev.baleen.model.Removals;
 import dev.baleen.model.Target;
-import dev.baleen.pipeline.Flow;
 import dev.baleen.pipeline.Plan;
 import java.security.SecureRandom;
 import java.util.HashMap;
@@ -20,46 +21,56 @@ import java.util.TreeSet;
 import java.util.stream.IntStream;
 
 /** One writer's batches: it loads them, keeps their tally, and gives a receipt for each. */
-public final class Stager {
-  private static final long FLUSH_BYTES = 4 << 20;
-
-  /**
-   * Past this size a batch grows only while no commit is under way, so a slow target slows the
-   * source. The wait cannot last, as a commit needs nothing from a writer.
-   */
-  private static final long OVERLAP_BYTES = 24 << 20;
+public final class Stager implements AutoCloseable {
+  private static final long PORTION_BYTES = 4 << 20;
 
   private static final class Tally {
     final Set<Integer> kept = new TreeSet<>();
     long rows;
   }
 
-  private final Map<Integer, Target> targets;
+  /**
+   * The row keys are the columns that identify a row. A flow is alone if it has the target to
+   * itself.
+   */
+  @SuppressWarnings("ArrayRecordComponent") // It is never compared.
+  private record Destination(Target target, int[] rowKeys, boolean alone) {}
+
+  private final Map<Integer, Destination> destinations;
+  private final HeldRows held;
   private final BatchLoader loader;
-  private final Fence fence;
-  private final long revision;
+  private final BatchSender sender;
+  private final Map<Integer, Target> targets = new HashMap<>();
   private final int writer = new SecureRandom().nextInt(Integer.MAX_VALUE);
   private final Map<Integer, Counts> counts = new HashMap<>();
   private final Map<Integer, Tally> tables = new HashMap<>();
   private final Map<Integer, String> warnings = new HashMap<>();
   private final Map<Integer, Long> late = new HashMap<>();
   private final Map<Integer, Removals> removals = new HashMap<>();
-  private final Map<Integer, Boolean> alone;
+
   private Batch batch;
   private long ordinal;
   private long rejects;
-  private long flushedBytes;
+  private boolean closed;
 
-  /** The checkpoint is the one that was restored, or 0. */
-  public Stager(Database database, Plan submitted, Run run, long checkpoint) {
-    revision = new Fence(database, run).accepted().map(PipelineRow::readyRevision).orElse(-1L);
+  /** The checkpoint is the one that was restored, or 0. Held rows take up to that many bytes. */
+  public Stager(Database database, Plan submitted, Run run, long checkpoint, long heldBytes) {
+    Fence fence = new Fence(database, run);
+    long revision = fence.accepted().map(PipelineRow::readyRevision).orElse(-1L);
     Plan plan = new Amendments(database, run.pipeline()).current(submitted);
-    targets = plan.byFlow(Flow::target);
-    alone = plan.byFlow(flow -> plan.flowsInto(flow.target()).size() == 1);
+    destinations =
+        plan.byFlow(
+            flow ->
+                new Destination(
+                    flow.target(),
+                    flow.target().rowKeys().stream().mapToInt(Integer::intValue).toArray(),
+                    plan.flowsInto(flow.target()).size() == 1));
     loader = database.dialect().batchLoader(database, run.pipeline());
-    fence = new Fence(database, run);
+    sender = new BatchSender(loader, fence, revision);
+    plan.targets().forEach(target -> targets.put(target.id(), target));
     batch = new Batch(writer, (int) checkpoint);
     ordinal = checkpoint << Integer.SIZE;
+    held = new HeldRows(heldBytes, this::stage);
   }
 
   public void add(Merged merged) {
@@ -77,6 +88,7 @@ public final class Stager {
     if (merged.reject() != null) {
       loader.add(batch, ordinal++, merged.reject());
       rejects++;
+      sendIfFull();
     }
   }
 
@@ -86,40 +98,57 @@ public final class Stager {
    * checkpoint ids do.
    */
   private void add(Change change) {
-    Target target = requireNonNull(targets.get(change.flow()));
+    Destination to = requireNonNull(destinations.get(change.flow()));
     Position position = change.position();
-    if (position.isInLog() && alone.getOrDefault(change.flow(), false)) {
-      loader.add(batch, target, change, position.major(), position.minor());
+    boolean logged = position.isInLog() && to.alone();
+    StagedRow write =
+        new StagedRow(
+            change.key().target(),
+            change.operation(),
+            change.row(),
+            logged ? position.major() : 0,
+            logged ? position.minor() : ordinal++);
+    if (position.isInTable()) {
+      stage(write);
+    } else if (to.target().keepsHistory()) {
+      held.add(new Key(change.key().target(), change.row().project(to.rowKeys())), write);
     } else {
-      loader.add(batch, target, change, 0, ordinal++);
+      held.add(change.key(), write);
     }
-    Tally tally = tables.computeIfAbsent(change.key().target(), unused -> new Tally());
+  }
+
+  private void stage(StagedRow write) {
+    Target target = requireNonNull(targets.get(write.target()));
+    loader.add(batch, target, write);
+    Tally tally = tables.computeIfAbsent(write.target(), unused -> new Tally());
     tally.rows++;
-    if (change.row().hasKept()) {
+    if (write.row().hasKept()) {
       IntStream.range(0, target.columns().size())
-          .filter(change.row()::isKept)
+          .filter(write.row()::isKept)
           .forEach(tally.kept::add);
     }
+    sendIfFull();
   }
 
-  public boolean isFull() {
-    return loader.bufferedBytes() >= FLUSH_BYTES;
+  private void sendIfFull() {
+    if (loader.bufferedBytes() >= PORTION_BYTES) {
+      sender.send();
+    }
   }
 
+  /** Makes all that has been added durable, unless this is closed. */
   public void flush() {
-    if (loader.bufferedBytes() > 0) {
-      fence.checkRevision(revision);
+    if (!closed) {
+      held.release();
+      sender.endBatch();
     }
-    flushedBytes += loader.bufferedBytes();
-    if (flushedBytes > OVERLAP_BYTES && loader.bufferedBytes() > 0) {
-      fence.awaitCommit();
-    }
-    loader.flush();
   }
 
   /** Drops what has not been flushed. A restore brings it again. */
-  public void discard() {
-    loader.discard();
+  @Override
+  public void close() {
+    closed = true;
+    sender.close();
   }
 
   /** Ends the batch, which must be flushed, and begins the one that follows this checkpoint. */
@@ -141,7 +170,6 @@ public final class Stager {
     warnings.clear();
     tables.clear();
     rejects = 0;
-    flushedBytes = 0;
     batch = new Batch(writer, (int) checkpoint);
     ordinal = checkpoint << Integer.SIZE;
     return receipt;

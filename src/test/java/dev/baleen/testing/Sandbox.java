@@ -52,6 +52,10 @@ public final class Sandbox implements BeforeEachCallback, AfterEachCallback {
   public String every = "100ms";
   public int parallelism = 1;
   public int chunkRows = 100_000;
+
+  /** It is small, so that the larger tests overflow the job's caches. */
+  public String heap = "64m";
+
   public String extra = "";
   public String sourceParameters = "";
   public String sourceUser;
@@ -142,7 +146,7 @@ public final class Sandbox implements BeforeEachCallback, AfterEachCallback {
         flows:
         %s
         checkpoints: {interval: %s}
-        flink: {parallelism.default: %s, taskmanager.memory.managed.size: 64m}
+        flink: {parallelism.default: %s, taskmanager.memory.managed.size: 64m, taskmanager.memory.task.heap.size: %s}
         %s
         """
             .formatted(
@@ -153,6 +157,7 @@ public final class Sandbox implements BeforeEachCallback, AfterEachCallback {
                 flows,
                 interval,
                 parallelism,
+                heap,
                 extra));
   }
 

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import dev.baleen.database.Batch;
 import dev.baleen.database.BatchLoader;
 import dev.baleen.database.Database;
+import dev.baleen.database.StagedRow;
 import dev.baleen.model.BaleenException;
 import dev.baleen.model.Change;
 import dev.baleen.model.ColumnType;
@@ -66,19 +67,19 @@ final class InsertLoader implements BatchLoader {
   }
 
   @Override
-  public void add(Batch batch, Target target, Change change, long major, long minor) {
-    StringBuilder text = nextRow(target, change.key().target());
+  public void add(Batch batch, Target target, StagedRow write) {
+    StringBuilder text = nextRow(target, write.target());
     int before = text.length();
-    Row row = change.row();
-    boolean deletes = change.operation().deletes();
+    Row row = write.row();
+    boolean deletes = write.operation().deletes();
     int width = target.columns().size();
     text.append(batch.id())
         .append(',')
         .append(rows++)
         .append(',')
-        .append(major)
+        .append(write.major())
         .append(',')
-        .append(minor)
+        .append(write.minor())
         .append(deletes ? ",1," : ",0,");
     text.append(
         row.hasKept()
@@ -86,7 +87,7 @@ final class InsertLoader implements BatchLoader {
                 .filter(row::isKept)
                 .mapToObj(Integer::toString)
                 .collect(
-                    joining(",", change.operation() == Change.Operation.INSERT ? "'m," : "'", "'"))
+                    joining(",", write.operation() == Change.Operation.INSERT ? "'m," : "'", "'"))
             : "NULL");
     List<Integer> keys = deletes ? target.rowKeys() : List.of();
     for (int column = 0; column < width; column++) {
@@ -136,11 +137,12 @@ final class InsertLoader implements BatchLoader {
   }
 
   @Override
-  public void flush() {
-    if (!inserts.isEmpty()) {
-      database.inTransaction(() -> inserts.forEach(this::send));
-    }
-    discard();
+  public Runnable take() {
+    List<Insert> taken = List.copyOf(inserts);
+    inserts.clear();
+    open.clear();
+    bufferedBytes = 0;
+    return () -> database.inTransaction(() -> taken.forEach(this::send));
   }
 
   private void send(Insert insert) {
@@ -161,12 +163,5 @@ final class InsertLoader implements BatchLoader {
                   Texts.printable(String.valueOf(requireNonNull(e.getCause()).getMessage()))),
           e);
     }
-  }
-
-  @Override
-  public void discard() {
-    inserts.clear();
-    open.clear();
-    bufferedBytes = 0;
   }
 }

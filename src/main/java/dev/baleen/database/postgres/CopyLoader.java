@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.baleen.database.Batch;
 import dev.baleen.database.BatchLoader;
 import dev.baleen.database.Database;
+import dev.baleen.database.StagedRow;
 import dev.baleen.model.BaleenException;
 import dev.baleen.model.Change;
 import dev.baleen.model.ErrorCode;
@@ -25,7 +26,7 @@ import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyIn;
 import org.postgresql.util.ServerErrorMessage;
 
-/** Stages rows with COPY. It must be flushed before rows of the next batch are added. */
+/** Stages rows with COPY. It must be emptied before rows of the next batch are added. */
 final class CopyLoader implements BatchLoader {
   private static final Pattern STAGED_COLUMN = Pattern.compile("\\bc(\\d+): ");
   private static final int MESSAGE_BYTES = 1 << 16;
@@ -45,8 +46,8 @@ final class CopyLoader implements BatchLoader {
   }
 
   @Override
-  public void add(Batch batch, Target target, Change change, long major, long minor) {
-    Buffer buffer = changes.get(change.key().target());
+  public void add(Batch batch, Target target, StagedRow write) {
+    Buffer buffer = changes.get(write.target());
     if (buffer == null) {
       buffer =
           new Buffer(
@@ -54,18 +55,18 @@ final class CopyLoader implements BatchLoader {
               target,
               target.rowKeys(),
               new CopyText());
-      changes.put(change.key().target(), buffer);
+      changes.put(write.target(), buffer);
     }
     CopyText text = buffer.text();
     int before = text.size();
-    Row row = change.row();
+    Row row = write.row();
     int width = target.columns().size();
-    boolean deletes = change.operation().deletes();
+    boolean deletes = write.operation().deletes();
     String kept = row.hasKept() ? keptColumns(row, width) : null;
-    boolean moves = kept != null && change.operation() == Change.Operation.INSERT;
+    boolean moves = kept != null && write.operation() == Change.Operation.INSERT;
     text.add(batch.id());
-    text.add(major);
-    text.add(minor);
+    text.add(write.major());
+    text.add(write.minor());
     text.add(deletes ? StageTable.DELETE : moves ? StageTable.MOVE : StageTable.UPSERT);
     text.add(kept);
     for (int column = 0; column < width; column++) {
@@ -116,19 +117,13 @@ final class CopyLoader implements BatchLoader {
   }
 
   @Override
-  public void flush() {
-    changes.values().forEach(this::copy);
-    if (rejects != null) {
-      copy(rejects);
-    }
-    discard();
-  }
-
-  @Override
-  public void discard() {
+  public Runnable take() {
+    List<Buffer> buffers =
+        Stream.concat(changes.values().stream(), Stream.ofNullable(rejects)).toList();
     changes.clear();
     rejects = null;
     bufferedBytes = 0;
+    return () -> buffers.forEach(this::copy);
   }
 
   private void copy(Buffer buffer) {

@@ -104,18 +104,10 @@ final class MergeStatement {
         plan%1$s AS MATERIALIZED (%2$s),
         delete%1$s AS (DELETE FROM %3$s t USING plan%1$s s WHERE s.action = 'delete' AND %4$s RETURNING 1),
         update%1$s AS (%5$s),
-        insert%1$s AS (INSERT INTO %6$s (%7$s) OVERRIDING SYSTEM VALUE
-                       SELECT %8$s FROM plan%1$s WHERE action = 'insert' RETURNING 1)
+        insert%1$s AS (%6$s FROM plan%1$s WHERE action = 'insert' RETURNING 1)
         """
             .formatted(
-                target.id(),
-                plan(table),
-                rows,
-                found,
-                update,
-                Sql.name(target.name()),
-                Sql.list(all, i -> StageTable.column(target, i)),
-                Sql.list(all, i -> "c" + i));
+                target.id(), plan(table), rows, found, update, StageTable.insertInto(target));
     steps += imaging.of(target).map(layout -> images(table, layout)).orElse("");
     return table.notesKeys()
         ? steps
@@ -154,17 +146,6 @@ final class MergeStatement {
   private String plan(StagedChanges table) {
     Target target = table.target();
     List<Integer> business = Arrays.stream(target.business()).boxed().toList();
-    String staged =
-        StageTable.holding(table).stream()
-            .map(
-                stage ->
-                    "SELECT "
-                        + StageTable.names(target)
-                        + " FROM "
-                        + stage
-                        + " WHERE "
-                        + StageTable.counting(table))
-            .collect(joining(" UNION ALL "));
     // The cast strips a domain, as rows can only be compared if their types are the same.
     String present =
         "t.ctid AS address, "
@@ -191,7 +172,7 @@ final class MergeStatement {
             Sql.list(business, i -> "t.c" + i),
             Sql.list(business, i -> newValue(table, i, "t.c" + i)),
             StageTable.keys(target),
-            staged,
+            StageTable.staged(table),
             StageTable.keys(target),
             StageTable.joinPresentRow(target, present));
   }

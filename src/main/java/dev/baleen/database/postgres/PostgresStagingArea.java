@@ -108,8 +108,9 @@ final class PostgresStagingArea implements StagingArea {
         new KeptValues(database, table).resolve();
       }
     }
-    new MergeStatement(withRows, imaging)
-        .run(database)
+    new PlainInsert(database, withRows)
+        .attempt(imaging)
+        .orElseGet(() -> new MergeStatement(withRows, imaging).run(database))
         .forEach((id, rows) -> counts.merge(id, rows, RowCounts::plus));
     return counts;
   }

@@ -113,4 +113,23 @@ final class StageTable {
         .map(slot -> sql(changes.target(), slot))
         .toList();
   }
+
+  /** A query of the rows that count. */
+  static String staged(StagedChanges changes) {
+    return holding(changes).stream()
+        .map(
+            stage ->
+                "SELECT %s FROM %s WHERE %s"
+                    .formatted(names(changes.target()), stage, counting(changes)))
+        .collect(joining(" UNION ALL "));
+  }
+
+  /** Inserts rows in the shape of the stage. A FROM must follow. */
+  static String insertInto(Target target) {
+    return "INSERT INTO %s (%s) OVERRIDING SYSTEM VALUE SELECT %s"
+        .formatted(
+            Sql.name(target.name()),
+            Sql.list(all(target), i -> column(target, i)),
+            Sql.list(all(target), i -> "c" + i));
+  }
 }

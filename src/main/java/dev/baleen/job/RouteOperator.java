@@ -1,0 +1,115 @@
+package dev.baleen.job;
+
+import dev.baleen.model.Change;
+import dev.baleen.model.Event;
+import dev.baleen.model.Mark;
+import java.util.Arrays;
+import org.apache.flink.runtime.jobgraph.OperatorID;
+import org.apache.flink.runtime.operators.coordination.OperatorCoordinator;
+import org.apache.flink.runtime.operators.coordination.OperatorEventGateway;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperatorFactory;
+import org.apache.flink.streaming.api.operators.CoordinatedOperatorFactory;
+import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.streaming.api.operators.OneInputStreamOperatorFactory;
+import org.apache.flink.streaming.api.operators.StreamOperator;
+import org.apache.flink.streaming.api.operators.StreamOperatorParameters;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.util.OutputTag;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Follows one reader of a source. It sends marks to the committer and other events to the merge,
+ * and reports the reader's {@link Backlog}.
+ */
+final class RouteOperator extends AbstractStreamOperator<Event>
+    implements OneInputStreamOperator<Event, Event> {
+  static final OutputTag<Marks.Tagged> MARKS =
+      new OutputTag<>("marks", Formats.MARK.typeInformation());
+
+  private static final long serialVersionUID = 1L;
+  private static final long TICK_MILLIS = 100;
+
+  private final int source;
+  private final transient OperatorEventGateway coordinator;
+  private final transient Backlog backlog;
+  private Backlog.@Nullable State reported;
+  private boolean busy;
+  private boolean inTable;
+
+  private RouteOperator(StreamOperatorParameters<Event> parameters, int source, long run) {
+    super(parameters);
+    this.source = source;
+    backlog = new Backlog(run, System.nanoTime());
+    coordinator = parameters.getOperatorEventDispatcher().getOperatorEventGateway(getOperatorID());
+  }
+
+  @Override
+  @SuppressWarnings("FutureReturnValueIgnored") // Flink fails the task if a timer throws.
+  public void open() {
+    getProcessingTimeService().scheduleWithFixedDelay(time -> report(), 0, TICK_MILLIS);
+  }
+
+  @Override
+  public void processElement(StreamRecord<Event> record) {
+    Event event = record.getValue();
+    if (event instanceof Mark mark) {
+      output.collect(MARKS, new StreamRecord<>(new Marks.Tagged(source, mark)));
+      backlog.mark(mark, System.nanoTime());
+      return;
+    }
+    busy = true;
+    inTable = event instanceof Change row ? row.position().isInTable() : inTable;
+    if (event instanceof Change change && change.operation().concernsAllKeys()) {
+      KeyGroups.keys().forEach(key -> output.collect(new StreamRecord<>(change.withKey(key))));
+    } else {
+      output.collect(record);
+    }
+  }
+
+  private void report() {
+    long now = System.nanoTime();
+    if (busy
+        || Arrays.stream(getContainingTask().getEnvironment().getAllWriters())
+            .anyMatch(writer -> !writer.isAvailable())) {
+      backlog.busy(inTable, now);
+    }
+    busy = false;
+    Backlog.State state = backlog.state(now);
+    if (state != reported) {
+      reported = state;
+      coordinator.sendEventToCoordinator(new BacklogCoordinator.Report(state));
+    }
+  }
+
+  static final class Factory extends AbstractStreamOperatorFactory<Event>
+      implements OneInputStreamOperatorFactory<Event, Event>, CoordinatedOperatorFactory<Event> {
+    private static final long serialVersionUID = 1L;
+
+    private final int source;
+    private final long run;
+
+    Factory(int source, long run) {
+      this.source = source;
+      this.run = run;
+    }
+
+    @Override
+    @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"}) // Flink's signature.
+    public <T extends StreamOperator<Event>> T createStreamOperator(
+        StreamOperatorParameters<Event> parameters) {
+      return (T) new RouteOperator(parameters, source, run);
+    }
+
+    @Override
+    public OperatorCoordinator.Provider getCoordinatorProvider(String name, OperatorID operator) {
+      return new BacklogCoordinator.Factory(operator);
+    }
+
+    @Override
+    @SuppressWarnings("rawtypes") // Flink's signature.
+    public Class<? extends StreamOperator> getStreamOperatorClass(ClassLoader loader) {
+      return RouteOperator.class;
+    }
+  }
+}
