@@ -35,9 +35,6 @@ final class CachedCell<T> implements Memory.Cell<T> {
   /** The keys whose values RocksDB lacks. */
   private final PackedMap changed = new PackedMap();
 
-  private final DataOutputSerializer out = new DataOutputSerializer(128);
-  private final DataInputDeserializer in = new DataInputDeserializer();
-
   /** Whether the cache has every key that RocksDB has, as it does early in a first load. */
   private boolean complete;
 
@@ -102,7 +99,7 @@ final class CachedCell<T> implements Memory.Cell<T> {
       return NOTHING;
     }
     try {
-      out.clear();
+      DataOutputSerializer out = new DataOutputSerializer(128);
       format.writer().write(out, value);
       return out.getCopyOfBuffer();
     } catch (IOException e) {
@@ -115,8 +112,7 @@ final class CachedCell<T> implements Memory.Cell<T> {
       return null;
     }
     try {
-      in.setBuffer(bytes);
-      return format.reader().read(in);
+      return format.reader().read(new DataInputDeserializer(bytes));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -19,6 +19,9 @@ final class BatchSender implements AutoCloseable {
    */
   private static final long OVERLAP_BYTES = 24 << 20;
 
+  /** A portion this large holds very large values, and the heap may lack room for a second. */
+  private static final long LARGE_BYTES = 16 << 20;
+
   private final BatchLoader loader;
   private final Fence fence;
   private final long revision;
@@ -37,10 +40,11 @@ final class BatchSender implements AutoCloseable {
   /** Starts to send what the loader holds. */
   void send() {
     await();
-    if (loader.bufferedBytes() == 0) {
+    long bytes = loader.bufferedBytes();
+    if (bytes == 0) {
       return;
     }
-    batchBytes += loader.bufferedBytes();
+    batchBytes += bytes;
     boolean yields = batchBytes > OVERLAP_BYTES;
     Runnable load = loader.take();
     underWay =
@@ -52,6 +56,9 @@ final class BatchSender implements AutoCloseable {
               }
               load.run();
             });
+    if (bytes > LARGE_BYTES) {
+      await();
+    }
   }
 
   /** When this returns, all rows of the batch are durable. */

@@ -147,9 +147,14 @@ final class Commit {
     return changes;
   }
 
+  /** The pass that follows a table's load shows again what has changed meanwhile. */
   private boolean showsRowsOnce(Target target) {
     List<Flow> flows = plan.flowsInto(target);
-    return flows.size() == 1 && flows.get(0).hasUniqueKeys();
+    Flow flow = flows.get(0);
+    return flows.size() == 1
+        && flow.hasUniqueKeys()
+        && notices.stream()
+            .noneMatch(notice -> notice instanceof Mark.PassEnd && notice.flow() == flow.id());
   }
 
   void checkComplete() {

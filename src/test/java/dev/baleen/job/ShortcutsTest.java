@@ -22,6 +22,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What the job does for speed must not show in the target. */
 class ShortcutsTest {
@@ -101,19 +102,24 @@ class ShortcutsTest {
         .hasMillis(millis);
   }
 
-  @Test
-  void firstLoadOverwritesARowThatAppearedInTheTargetMeanwhile() {
+  @ParameterizedTest
+  @ValueSource(strings = {"UNIQUE (id)", "EXCLUDE (id WITH =)"})
+  void firstLoadOverwritesARowThatAppearedInTheTargetMeanwhile(String checkedFirst) {
     box.source.execute(TABLE + ROWS);
-    box.target.execute(TABLE);
+    box.target.execute(
+        "CREATE TABLE t (id int, v text, "
+            + checkedFirst
+            + "); ALTER TABLE t ADD PRIMARY KEY (id)");
     box.mirror("t");
     try (Db intruder = box.target.session()) {
-      intruder.execute("BEGIN; INSERT INTO t VALUES (4000, 'not from the source')");
+      // A write this early would keep the shared server from making slots.
+      intruder.execute("BEGIN; LOCK TABLE t IN SHARE MODE");
       LocalJob job = box.start();
       String waiting =
           "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND"
-              + " application_name = 'baleen commit' AND wait_event = 'transactionid'";
+              + " application_name = 'baleen commit' AND wait_event = 'relation'";
       box.until(job, () -> box.target.number(waiting) > 0);
-      intruder.execute("COMMIT");
+      intruder.execute("INSERT INTO t VALUES (4000, 'not from the source'); COMMIT");
       box.drain(job);
     }
 

@@ -26,8 +26,6 @@ final class PlainInsert {
   /** Fewer rows do not repay the checks. */
   private static final int FEWEST_ROWS = 1_000;
 
-  private static final String UNIQUE_VIOLATION = "23505";
-
   private final Database database;
   private final List<StagedChanges> tables;
 
@@ -78,7 +76,8 @@ final class PlainInsert {
         }
       }
     } catch (SQLException e) {
-      if (!UNIQUE_VIOLATION.equals(e.getSQLState())) {
+      // Any constraint or trigger may be the first to refuse a row that is not new.
+      if (Postgres.isPassing(e)) {
         throw e;
       }
     }

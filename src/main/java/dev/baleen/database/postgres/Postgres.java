@@ -141,7 +141,7 @@ public final class Postgres implements Dialect {
         failure);
   }
 
-  private static boolean isPassing(SQLException failure) {
+  static boolean isPassing(SQLException failure) {
     String state = String.valueOf(failure.getSQLState());
     // 08004 is a refused login.
     return (PASSING.matcher(state).matches() && !state.equals("08004"))
