@@ -19,6 +19,8 @@ public final class FlinkSql {
             Map.of(
                 "parallelism.default", "1",
                 "execution.checkpointing.interval", "5 s",
+                "execution.checkpointing.dir", "file://" + System.getProperty("java.io.tmpdir") + "/.baleen/peer",
+                "restart-strategy.type", "none",
                 "pipeline.object-reuse", "true",
                 "table.exec.sink.upsert-materialize", "NONE",
                 "table.local-time-zone", "UTC",

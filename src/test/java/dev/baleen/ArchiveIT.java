@@ -23,8 +23,14 @@ class ArchiveIT {
   @RegisterExtension final Sandbox box = new Sandbox();
 
   @BeforeAll
-  static void unpack() throws Exception {
-    Path folder = Files.createDirectories(home.resolve("my tools"));
+  static void install() throws Exception {
+    root = unpack("my tools");
+    baleen =
+        Files.createSymbolicLink(home.resolve("baleen"), Path.of("my tools/bin/baleen")).toString();
+  }
+
+  private static Path unpack(String name) throws Exception {
+    Path folder = Files.createDirectories(home.resolve(name));
     try (Processes shell = new Processes(home);
         Stream<Path> built = Files.list(Path.of("target").toAbsolutePath())) {
       Path archive =
@@ -33,9 +39,7 @@ class ArchiveIT {
           .run("tar", "xzf", archive.toString(), "-C", folder.toString(), "--strip-components=1")
           .exits(0);
     }
-    root = folder;
-    baleen =
-        Files.createSymbolicLink(home.resolve("baleen"), Path.of("my tools/bin/baleen")).toString();
+    return folder;
   }
 
   private Processes shell() {
@@ -93,6 +97,8 @@ class ArchiveIT {
 
   @Test
   void laterRunsStartFromAClassArchiveAndPassOverADamagedOne() throws Exception {
+    // Java 17 archives no classes from a jar whose path has a space.
+    String plain = unpack("plain").resolve("bin/baleen").toString();
     Path cache = box.folder.resolve("class cache");
     Path loaded = box.folder.resolve("loaded.txt");
     box.write("events/1.jsonl", "{\"id\": 1, \"seq\": 1}\n{\"id\": 1, \"seq\": 2}\n");
@@ -100,19 +106,19 @@ class ArchiveIT {
         "source: events, target: t, keys: id, sequence_by: seq, columns: {id: int, seq: int}");
     String file = box.file().toString();
     try (Processes shell = shell().with("BALEEN_CLASS_CACHE", cache.toString())) {
-      shell.run(baleen, "run", file, "--until-caught-up").exits(0, "Read 2 events");
-      shell.run(baleen, "run", file, "--until-caught-up").exits(0);
+      shell.run(plain, "run", file, "--until-caught-up").exits(0, "Read 2 events");
+      shell.run(plain, "run", file, "--until-caught-up").exits(0);
       Sandbox.eventually(
           () -> cache.toFile().list((folder, name) -> !name.endsWith(".jsa")).length == 0);
 
       shell.with("BALEEN_JAVA_OPTS", "-Xlog:class+load:file=loaded.txt");
-      String status = shell.run(baleen, "status", file).exits(0).out();
+      String status = shell.run(plain, "status", file).exits(0).out();
       assertThat(Files.readString(loaded)).contains("dev.baleen.cli.Main source: shared objects");
 
       Path archive = cache.toFile().listFiles()[0].toPath();
       Files.delete(archive);
       Files.writeString(archive, "damaged");
-      assertThat(shell.run(baleen, "status", file).exits(0).out())
+      assertThat(shell.run(plain, "status", file).exits(0).out())
           .hasLineCount((int) status.lines().count());
     }
   }
