@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 /** Reads values from text that people and other programs write, into canonical text. */
 public final class Literals {
   private static final int MAX_NUMBER_LENGTH = 2_000;
+  private static final int LONG_DIGITS = 18;
   private static final Pattern NUMBER =
       Pattern.compile("[+-]?(?:[0-9]++\\.?+[0-9]*+|\\.[0-9]++)(?:[eE][+-]?[0-9]{1,6})?");
   private static final Pattern UUID_DIGITS =
@@ -70,22 +71,47 @@ public final class Literals {
   }
 
   private static String integer(ColumnType type, String text) throws BadValueException {
-    BigDecimal number = number(text);
+    boolean canonical = text.length() <= LONG_DIGITS && plainScale(text) == 0;
+    long value = canonical ? Long.parseLong(text) : whole(type, number(text));
+    if (value >> (type.precision() - 1) != value >> 63) {
+      throw Fit.outOfRange(type);
+    }
+    return canonical ? text : Long.toString(value);
+  }
+
+  private static long whole(ColumnType type, BigDecimal number) throws BadValueException {
     if (number.scale() > 0 && number.stripTrailingZeros().scale() > 0) {
       throw new BadValueException("is not a whole number");
     }
     try {
-      long value = number.longValueExact();
-      if (value >> (type.precision() - 1) != value >> 63) {
-        throw Fit.outOfRange(type);
-      }
-      return Long.toString(value);
+      return number.longValueExact();
     } catch (ArithmeticException e) {
       throw Fit.outOfRange(type);
     }
   }
 
+  /**
+   * The number of decimals of a number without a sign, an exponent or a spare leading zero, or -1
+   * for other text. Most numbers are that plain, and need no pattern.
+   */
+  private static int plainScale(String text) {
+    int point = -1;
+    for (int i = 0; i < text.length(); i++) {
+      char next = text.charAt(i);
+      if (next == '.' && point < 0 && i > 0 && i + 1 < text.length()) {
+        point = i;
+      } else if (next < '0' || next > '9' || (i == 1 && text.charAt(0) == '0')) {
+        return -1;
+      }
+    }
+    return text.isEmpty() ? -1 : point < 0 ? 0 : text.length() - point - 1;
+  }
+
   private static String decimal(ColumnType type, String text) throws BadValueException {
+    int scale = plainScale(text);
+    if (scale == type.scale() && scale >= 0 && text.length() <= type.precision()) {
+      return text;
+    }
     String special = special(text);
     if (special != null) {
       return fitted(type, special);
@@ -126,7 +152,7 @@ public final class Literals {
       throw new BadValueException(
           "is longer than the " + MAX_NUMBER_LENGTH + " characters that a number may have");
     }
-    if (!NUMBER.matcher(text).matches()) {
+    if (plainScale(text) < 0 && !NUMBER.matcher(text).matches()) {
       throw new BadValueException("is not a number of the form -1234.56");
     }
     return new BigDecimal(text);

@@ -92,7 +92,7 @@ public final class Sequence implements Comparable<Sequence> {
     if (number.signum() == 0) {
       return new byte[] {ZERO};
     }
-    String digits = number.unscaledValue().abs().toString();
+    String digits = number.movePointRight(number.scale()).abs().toString();
     ByteBuffer out = ByteBuffer.allocate(5 + (digits.length() + 1) / 2);
     out.putInt(digits.length() - number.scale() + EXPONENT_BIAS);
     for (int i = 0; i < digits.length(); i += 2) {

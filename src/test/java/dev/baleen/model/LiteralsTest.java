@@ -1,12 +1,16 @@
 package dev.baleen.model;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.baleen.pipeline.DeclaredTypes;
+import dev.baleen.testing.Seeds;
 import java.time.ZoneId;
+import java.util.Random;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class LiteralsTest {
 
@@ -69,5 +73,29 @@ class LiteralsTest {
     assertThatThrownBy(() -> parse(type, text))
         .isInstanceOf(BadValueException.class)
         .hasMessageContaining(reason);
+  }
+
+  /** A sign keeps a number off the short way that plain ones take. */
+  @ParameterizedTest
+  @ValueSource(
+      strings = {"smallint", "bigint", "numeric", "numeric(4,0)", "numeric(5,2)", "numeric(2,2)"})
+  void plusSignChangesNothing(String type) {
+    Random random = Seeds.random("plain numbers of " + type);
+    for (int round = 0; round < 5_000; round++) {
+      String text =
+          random
+              .ints(random.nextInt(round % 2 == 0 ? 7 : 22), 0, 13)
+              .mapToObj(i -> "00123456789.9".substring(i, i + 1))
+              .collect(joining());
+      assertThat(outcome(type, text)).as(text).isEqualTo(outcome(type, "+" + text));
+    }
+  }
+
+  private static String outcome(String type, String text) {
+    try {
+      return parse(type, text);
+    } catch (BadValueException e) {
+      return e.reason();
+    }
   }
 }

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
+import com.fasterxml.jackson.core.io.SerializedString;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
@@ -49,7 +50,17 @@ public final class JsonRows {
   private final Map<String, Integer> exact = new HashMap<>();
   private final Map<String, Integer> anyCase = new HashMap<>();
 
+  private final List<SerializedString> names;
+
+  /**
+   * The column that last came after each one, and at the end the one that came first. Events mostly
+   * have their fields in one order, and the parser is faster if it knows which name to expect.
+   */
+  private final int[] successors;
+
   public JsonRows(List<Column> columns, ZoneId zone) {
+    names = columns.stream().map(column -> new SerializedString(column.name())).toList();
+    successors = new int[columns.size() + 1];
     this.columns = columns;
     this.zone = zone;
     for (int i = 0; i < columns.size(); i++) {
@@ -120,10 +131,14 @@ public final class JsonRows {
   private Row object(JsonParser parser, String text) throws IOException, BadValueException {
     String[] values = new String[columns.size()];
     boolean[] given = new boolean[columns.size()];
-    for (String field = parser.nextFieldName(); field != null; field = parser.nextFieldName()) {
-      Integer column = exact.get(field);
-      if (column == null) {
-        column = anyCase.get(Texts.lower(field));
+    int previous = columns.size();
+    while (true) {
+      Integer column = successors[previous];
+      if (!parser.nextFieldName(names.get(column))) {
+        if (parser.currentToken() != JsonToken.FIELD_NAME) {
+          break;
+        }
+        column = column(parser.currentName());
       }
       parser.nextToken();
       if (column == null) {
@@ -135,9 +150,16 @@ public final class JsonRows {
             "The event gives the column " + Texts.show(columns.get(column).name()) + " twice.");
       }
       given[column] = true;
+      successors[previous] = column;
+      previous = column;
       values[column] = value(columns.get(column), parser, text);
     }
     return Row.of(values);
+  }
+
+  private @Nullable Integer column(String field) {
+    Integer column = exact.get(field);
+    return column != null ? column : anyCase.get(Texts.lower(field));
   }
 
   private @Nullable String value(Column column, JsonParser parser, String text)
