@@ -26,7 +26,8 @@ finish() {
 start_server() {
   as_server "$bin/initdb" -D "$work/$1" -U postgres -A trust -E UTF8 --locale=C >/dev/null
   as_server "$bin/pg_ctl" -D "$work/$1" -l "$work/$1.log" -w start -o "-p $2 -c listen_addresses=localhost \
-    -c unix_socket_directories='' -c wal_level=logical -c max_wal_size=4GB -c timezone=UTC" >/dev/null
+    -c unix_socket_directories='' -c wal_level=logical -c max_wal_size=4GB -c timezone=UTC \
+    -c max_replication_slots=50" >/dev/null
 }
 
 # start_mysql PORT OPTION...: starts the program that BALEEN_MYSQLD names, which has the client mysql beside it.
@@ -51,17 +52,24 @@ pipeline() {
   } >"$work/$1.yaml"
 }
 
-# Two small runs make the launcher's class archive, so that no measured run does.
-warm_up() {
+# archive_classes FILE: two runs of a small pipeline make the launcher's class archive anew, as a user's
+# first two runs would, so that no measured run does.
+archive_classes() {
   local tries
-  for server in src tgt; do $server -c "CREATE DATABASE warm"; done
-  src -d warm -c "CREATE TABLE t (id int PRIMARY KEY)" -c "INSERT INTO t SELECT generate_series(1, 2000)"
-  pipeline warm warm t
-  for tries in 1 2; do "$root/baleen" run "$work/warm.yaml" --until-caught-up 2>/dev/null; done
+  [ "$BALEEN_CLASS_CACHE" != off ] || return 0
+  rm -f "$BALEEN_CLASS_CACHE"/classes-*
+  for tries in 1 2; do "$root/baleen" run "$1" --until-caught-up 2>/dev/null; done
   until compgen -G "$BALEEN_CLASS_CACHE/*.jsa" >/dev/null; do
     [ $((tries++)) -lt 120 ] || { echo "The launcher has made no class archive." >&2; exit 1; }
     sleep 1
   done
+}
+
+warm_up() {
+  for server in src tgt; do $server -c "CREATE DATABASE warm"; done
+  src -d warm -c "CREATE TABLE t (id int PRIMARY KEY)" -c "INSERT INTO t SELECT generate_series(1, 2000)"
+  pipeline warm warm t
+  archive_classes "$work/warm.yaml"
   for server in src tgt; do $server -c "DROP DATABASE warm WITH (FORCE)"; done
   rm -rf "$work/.baleen"
 }
@@ -71,4 +79,4 @@ chmod 777 "$work"
 trap finish EXIT
 start_server source "$source_port"
 start_server target "$target_port"
-[ "$BALEEN_CLASS_CACHE" = off ] || warm_up
+[ -n "${own_warm_up:-}" ] || warm_up

@@ -3,7 +3,11 @@ import org.apache.flink.configuration.Configuration;
 import org.apache.flink.table.api.EnvironmentSettings;
 import org.apache.flink.table.api.TableEnvironment;
 
-/** The peer: CDC to JDBC in Flink SQL, tuned. Arguments: two ports, a database, and a startup mode, a binlog position or a file. */
+/**
+ * The peer: CDC to JDBC in Flink SQL, tuned. Arguments: the ports of the source and the target; their databases; and where to
+ * start, which is a startup mode, {@code mysql:} before a mode or a binlog position, or a file. For a file, the runtime mode
+ * stands in place of the source's database.
+ */
 public final class FlinkSql {
   private static final String COLUMNS =
       """
@@ -28,19 +32,18 @@ public final class FlinkSql {
                 "jobmanager.bind-host", "localhost",
                 "taskmanager.bind-host", "localhost"));
     java.util.TimeZone.setDefault(java.util.TimeZone.getTimeZone("UTC"));
-    if (arguments[3].endsWith(".jsonl")) {
-      // Here the database is named after the runtime mode.
+    if (arguments[4].endsWith(".jsonl")) {
       options.setString("execution.runtime-mode", arguments[2]);
       options.setString("table.exec.rank.topn-cache-size", "1000000");
       options.setString("taskmanager.memory.managed.size", "1g");
     }
     TableEnvironment tables =
         TableEnvironment.create(EnvironmentSettings.newInstance().withConfiguration(options).build());
-    if (arguments[3].endsWith(".jsonl")) {
+    if (arguments[4].endsWith(".jsonl")) {
       deduplicate(tables, arguments);
       System.exit(0); // The cluster's threads would keep the process alive.
     }
-    if (arguments[3].contains(":")) {
+    if (arguments[4].startsWith("mysql:")) {
       mySql(tables, arguments);
     } else {
       postgres(tables, arguments);
@@ -55,7 +58,7 @@ public final class FlinkSql {
         CREATE TABLE events (id BIGINT, seq BIGINT, op STRING, %s)
         WITH ('connector' = 'filesystem', 'format' = 'json', 'path' = 'file://%s')
         """
-            .formatted(stored, arguments[3]));
+            .formatted(stored, arguments[4]));
     tables.executeSql(sink("id BIGINT, " + stored + ", PRIMARY KEY (id) NOT ENFORCED", arguments));
     tables
         .executeSql(
@@ -71,33 +74,38 @@ public final class FlinkSql {
     return """
         CREATE TABLE orders (%s) WITH (
           'connector' = 'jdbc', 'table-name' = 'orders', 'username' = 'postgres', 'password' = 'unused',
-          'url' = 'jdbc:postgresql://localhost:%s/%s_peer?reWriteBatchedInserts=true',
+          'url' = 'jdbc:postgresql://localhost:%s/%s?reWriteBatchedInserts=true',
           'sink.buffer-flush.max-rows' = '10000')
         """
-        .formatted(columns, arguments[1], arguments[2]);
+        .formatted(columns, arguments[1], arguments[3]);
   }
 
   private static void mySql(TableEnvironment tables, String[] arguments) {
     String columns = COLUMNS.formatted("TIMESTAMP(6)");
-    String[] start = arguments[3].split(":");
+    String[] start = arguments[4].split(":");
+    String startup =
+        start.length == 2
+            ? "'scan.startup.mode' = '%s'".formatted(start[1])
+            : "'scan.startup.mode' = 'specific-offset', 'scan.startup.specific-offset.file' = '%s', 'scan.startup.specific-offset.pos' = '%s'"
+                .formatted(start[1], start[2]);
     tables.executeSql(
         """
         CREATE TABLE changes (%s) WITH (
           'connector' = 'mysql-cdc', 'hostname' = '127.0.0.1', 'port' = '%s', 'username' = 'root',
           'password' = '', 'database-name' = '%s', 'table-name' = 'orders', 'server-time-zone' = 'UTC',
-          'scan.startup.mode' = 'specific-offset', 'scan.startup.specific-offset.file' = '%s',
-          'scan.startup.specific-offset.pos' = '%s', 'debezium.poll.interval.ms' = '10',
-          'debezium.tombstones.on.delete' = 'false')
+          'scan.incremental.snapshot.chunk.size' = '100000', 'scan.incremental.snapshot.backfill.skip' = 'true',
+          'scan.snapshot.fetch.size' = '10000', 'debezium.poll.interval.ms' = '10',
+          'debezium.tombstones.on.delete' = 'false', %s)
         """
-            .formatted(columns, arguments[0], arguments[2], start[0], start[1]));
+            .formatted(columns, arguments[0], arguments[2], startup));
     tables.executeSql(
         """
         CREATE TABLE orders (%s) WITH (
           'connector' = 'jdbc', 'table-name' = 'orders',
-          'url' = 'jdbc:mysql://127.0.0.1:%s/%s_peer?rewriteBatchedStatements=true&user=root',
+          'url' = 'jdbc:mysql://127.0.0.1:%s/%s?rewriteBatchedStatements=true&user=root',
           'sink.buffer-flush.max-rows' = '10000')
         """
-            .formatted(columns, arguments[1], arguments[2]));
+            .formatted(columns, arguments[1], arguments[3]));
   }
 
   private static void postgres(TableEnvironment tables, String[] arguments) {
@@ -106,7 +114,7 @@ public final class FlinkSql {
         CREATE TABLE changes (%1$s) WITH (
           'connector' = 'postgres-cdc', 'hostname' = 'localhost', 'port' = '%2$s',
           'username' = 'postgres', 'password' = 'unused', 'database-name' = '%3$s',
-          'schema-name' = 'public', 'table-name' = 'orders', 'slot.name' = '%3$s',
+          'schema-name' = 'public', 'table-name' = 'orders', 'slot.name' = '%5$s',
           'decoding.plugin.name' = 'pgoutput', 'scan.startup.mode' = '%4$s',
           'scan.incremental.snapshot.enabled' = 'true', 'scan.incremental.snapshot.chunk.size' = '100000',
           'scan.incremental.snapshot.backfill.skip' = 'true', 'scan.snapshot.fetch.size' = '10000',
@@ -114,7 +122,7 @@ public final class FlinkSql {
           'debezium.tombstones.on.delete' = 'false', 'debezium.publication.name' = 'peer',
           'debezium.publication.autocreate.mode' = 'disabled')
         """
-            .formatted(COLUMNS.formatted("TIMESTAMP_LTZ(6)"), arguments[0], arguments[2], arguments[3]));
+            .formatted(COLUMNS.formatted("TIMESTAMP_LTZ(6)"), arguments[0], arguments[2], arguments[4], arguments[3]));
     tables.executeSql(sink(COLUMNS.formatted("TIMESTAMP(6)"), arguments));
   }
 }

@@ -34,6 +34,7 @@ public final class Database implements AutoCloseable {
   private static final int TABLES_LOCKED = 100;
 
   private final Endpoint endpoint;
+  private final String place;
   private final Dialect dialect;
   private final Connection connection;
   private boolean inTransactionCall;
@@ -55,6 +56,7 @@ public final class Database implements AutoCloseable {
 
   public Database(Endpoint endpoint, Dialect dialect, Connection connection) {
     this.endpoint = endpoint;
+    place = endpoint.toString();
     this.dialect = dialect;
     this.connection = connection;
   }
@@ -70,7 +72,7 @@ public final class Database implements AutoCloseable {
   }
 
   public String place() {
-    return endpoint.toString();
+    return place;
   }
 
   public Endpoint endpoint() {

@@ -54,6 +54,23 @@ record FlowStart(
     lifecycle.recordStart(start.cursor(), start.baseline(), zeroIfUnknown(start.expectedEvents()));
   }
 
+  /**
+   * Whether a flow's options or columns are not those of the last run. Until the first commit each
+   * run binds the flows afresh, so that run's state and staged rows would not fit.
+   */
+  boolean differsFromLastRun() {
+    return store.flows().stream()
+        .filter(row -> plan.has(row.id()))
+        .anyMatch(
+            row -> {
+              Flow flow = plan.flow(row.id());
+              SchemaHistory then = row.schemaHistory();
+              return !row.declaration().equals(flow.merge().declaration())
+                  || !then.changes().isEmpty()
+                  || !then.columns().equals(sources.of(flow.id()).schemaHistory(flow).columns());
+            });
+  }
+
   /** Follows the flows that have been added, changed or removed since the last run. */
   void followFile() {
     lifecycle.followRenames(plan);

@@ -96,10 +96,7 @@ final class JobTopology {
     boolean hasToastStore = hasToastStore(member, context.plan());
     var route =
         new RouteOperator.Factory(
-            progress.size(),
-            run.number(),
-            context.plan(),
-            hasToastStore ? context.with(toastFlows) : null);
+            progress.size(), run.number(), hasToastStore ? context.with(toastFlows) : null);
     SingleOutputStreamOperator<Event> routed =
         environment
             .fromSource(member.connector().source(context), noWatermarks(), member.name(), type)

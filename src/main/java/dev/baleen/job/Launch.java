@@ -117,7 +117,9 @@ record Launch(
       FlowStart flowStart =
           new FlowStart(check.markUnfit(plan), sources, store, lifecycle, number, messages);
 
-      if (options.resync() || (restore == null && !committed)) {
+      if (options.resync() || (!committed && (restore == null || flowStart.differsFromLastRun()))) {
+        // A state that the user has named is kept, and the committer refuses it.
+        restore = options.resync() ? null : options.savepoint();
         // Check again under the lock, as another run may have come and gone since the check.
         store.checkPlan(plan, options.resync(), problems);
         problems.throwIfErrors();

@@ -24,6 +24,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
 import java.util.function.Consumer;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.api.common.JobStatus;
@@ -92,11 +93,18 @@ public final class LocalJob implements AutoCloseable {
     StateDirectory states = StateDirectory.of(pipeline);
     Closeable lock = states.lock();
     StateGuard guard = new StateGuard(states.root());
-    LocalCluster cluster = null;
     Expansion expansion = Expansion.of(pipeline, options.resync());
+    JobID id = new JobID();
+    // Flink takes about as long to start as the checks take.
+    FutureTask<LocalCluster> starting =
+        new FutureTask<>(
+            () ->
+                LocalCluster.start(configuration(pipeline, options, states, states.scratch()), id));
+    new Thread(starting, "baleen cluster").start();
     try (PipelineSources sources = new PipelineSources(expansion.pipeline())) {
       Launch launch = Launch.prepare(expansion, sources, options, states, messages);
-      Configuration configuration = configuration(pipeline, options, states, launch);
+      Configuration configuration =
+          configuration(pipeline, options, states, states.folder(launch.run().number()));
       StreamExecutionEnvironment environment = new StreamExecutionEnvironment(configuration);
       JobTopology.build(environment, launch, sources, options.untilCaughtUp());
       JobGraph graph = environment.getStreamGraph().getJobGraph();
@@ -104,21 +112,21 @@ public final class LocalJob implements AutoCloseable {
         graph.setSavepointRestoreSettings(
             SavepointRestoreSettings.forPath(launch.restore(), launch.dropsState()));
       }
-      JobID id = graph.getJobID();
+      graph.setJobID(id);
       guard.watch(states.scratch());
       guard.watch(states.folder(launch.run().number()));
       guard.watch(states.sharedFiles(launch.run().number(), id));
-      cluster = LocalCluster.start(configuration, id);
+      LocalCluster cluster = starting.get();
       cluster.flink().submitJob(graph).get();
       return new LocalJob(pipeline, options, lock, guard, launch, cluster, id);
     } catch (Exception e) {
-      IOUtils.closeAllQuietly(cluster, guard, lock);
+      IOUtils.closeAllQuietly(() -> starting.get().close(), guard, lock);
       throw JobFailures.explain(e, pipeline.name(), null);
     }
   }
 
   private static Configuration configuration(
-      Pipeline pipeline, RunOptions options, StateDirectory states, Launch launch) {
+      Pipeline pipeline, RunOptions options, StateDirectory states, Path checkpoints) {
     Map<String, String> local = new HashMap<>();
     int cores = Runtime.getRuntime().availableProcessors();
     local.put("parallelism.default", Integer.toString(Math.max(1, Math.min(4, cores / 2))));
@@ -126,6 +134,7 @@ public final class LocalJob implements AutoCloseable {
     local.put("io.tmp.dirs", states.scratch().toString());
     local.put("web.tmpdir", states.scratch().toString());
     local.put("rest.bind-port", "0");
+    local.put("slotmanager.requirement-check.delay", "0 ms");
     local.put("web.submit.enable", "false");
     local.put("web.cancel.enable", "false");
     local.put("classloader.check-leaked-classloader", "false");
@@ -139,8 +148,7 @@ public final class LocalJob implements AutoCloseable {
     if (options.untilCaughtUp() && interval.compareTo(LONGEST_FINITE_INTERVAL) > 0) {
       interval = LONGEST_FINITE_INTERVAL;
     }
-    Configuration configuration =
-        FlinkOptions.of(pipeline, local, uri(states.folder(launch.run().number())), interval);
+    Configuration configuration = FlinkOptions.of(pipeline, local, uri(checkpoints), interval);
     for (String key :
         List.of(
             "rest.address",

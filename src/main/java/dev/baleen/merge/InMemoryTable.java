@@ -71,7 +71,7 @@ public final class InMemoryTable {
         new HeapKeyState(state.computeIfAbsent(change.key(), unused -> new HashMap<>()));
     MergeResult result =
         change.origin().reload() != null
-            ? ReloadMerge.merge(function, keyState, change)
+            ? ReloadMerge.merge(function, keyState, change, false)
             : SequenceInheritance.concerns(change)
                 ? SequenceInheritance.merge(function, keyState, change)
                 : function.merge(keyState, change);

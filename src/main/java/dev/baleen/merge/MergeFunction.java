@@ -43,6 +43,11 @@ public interface MergeFunction {
   /** Merges one change. The caller merges a truncate once for each key that has state. */
   MergeResult merge(KeyState state, Change change);
 
+  /** Merges an upsert of a key that is known to have no state, which saves looking for it. */
+  default MergeResult mergeFirst(KeyState state, Change change) {
+    return merge(state, change);
+  }
+
   /** Whether the key has a row in the target; in SCD2, a current one. */
   boolean hasRow(KeyState state);
 

@@ -20,12 +20,20 @@ import org.jspecify.annotations.Nullable;
 public final class ReloadMerge {
   private ReloadMerge() {}
 
-  public static MergeResult merge(MergeFunction function, KeyState state, Change change) {
+  /** {@code loadLeftNoState} says that a row of the first load can lack state. */
+  public static MergeResult merge(
+      MergeFunction function, KeyState state, Change change, boolean loadLeftNoState) {
     Origin.Reload reload = requireNonNull(change.origin().reload());
     boolean removal = change.operation() == Change.Operation.REMOVE;
-    if (function.latestOrder(state) == null
-        && (reload.currentRow() != null || (removal && reload.kept().any()))) {
-      function.adopt(state, requireNonNullElse(reload.currentRow(), change.row()));
+    if (function.latestOrder(state) == null) {
+      if (reload.currentRow() != null || (removal && (reload.kept().any() || loadLeftNoState))) {
+        function.adopt(state, requireNonNullElse(reload.currentRow(), change.row()));
+      } else if (loadLeftNoState
+          && reload.found() == Origin.Found.SAME_ROW
+          && !change.operation().deletes()) {
+        // No write of this key is on its way, as a later change would have left state.
+        return MergeResult.UNCHANGED;
+      }
     }
     if (removal && isKept(function.latestOrder(state), reload.kept())) {
       return MergeResult.UNCHANGED;

@@ -49,6 +49,12 @@ final class Scd1 implements MergeFunction {
         : keepLatest(cell, stored, change);
   }
 
+  @Override
+  public MergeResult mergeFirst(KeyState state, Change change) {
+    state.latestEvent().set(LatestEvent.of(change, digests));
+    return MergeResult.applied(change, null);
+  }
+
   /** Takes a mirror's row from a reload. The source may have gone back, as after a restore. */
   private MergeResult replace(
       KeyState.Cell<LatestEvent> cell,

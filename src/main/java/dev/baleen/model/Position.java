@@ -1,6 +1,7 @@
 package dev.baleen.model;
 
 import java.util.Comparator;
+import java.util.List;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -55,6 +56,8 @@ public record Position(Kind kind, String origin, long major, long minor)
     /** A Flink program's stream. See {@link #inStream} and {@link #inSubtask}. */
     STREAM(9);
 
+    private static final List<Kind> ALL = List.of(values());
+
     private final int code;
 
     Kind(int code) {
@@ -66,7 +69,7 @@ public record Position(Kind kind, String origin, long major, long minor)
     }
 
     public static Kind of(int code) {
-      for (Kind candidate : values()) {
+      for (Kind candidate : ALL) {
         if (candidate.code == code) {
           return candidate;
         }

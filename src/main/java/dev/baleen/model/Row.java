@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import dev.baleen.model.error.Texts;
-import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -46,25 +46,32 @@ public final class Row {
 
   /** Makes a row of an array that {@link #bytes} returned, without copying it. */
   public static Row wrap(byte[] bytes) {
-    ByteBuffer in = ByteBuffer.wrap(bytes);
-    int[] index = new int[2 * readNumber(in)];
+    int width = numberAt(bytes, 0);
+    int[] index = new int[2 * width];
+    int at = numberBytes(width);
     for (int i = 0; i < index.length; i += 2) {
-      index[i + 1] = readNumber(in);
-      index[i] = in.position();
-      in.position(index[i] + Math.max(0, index[i + 1] - PRESENT));
+      int header = numberAt(bytes, at);
+      at += numberBytes(header);
+      index[i] = at;
+      index[i + 1] = header;
+      at += Math.max(0, header - PRESENT);
     }
+    Objects.checkFromIndexSize(0, at, bytes.length);
     return new Row(bytes, index);
   }
 
-  private static int readNumber(ByteBuffer in) {
+  private static int numberAt(byte[] bytes, int start) {
     int number = 0;
-    for (int shift = 0; ; shift += 7) {
-      byte next = in.get();
-      number |= (next & 0x7F) << shift;
-      if (next >= 0) {
+    for (int at = start, shift = 0; ; at++, shift += 7) {
+      number |= (bytes[at] & 0x7F) << shift;
+      if (bytes[at] >= 0) {
         return number;
       }
     }
+  }
+
+  private static int numberBytes(int number) {
+    return number < 0x80 ? 1 : 1 + numberBytes(number >>> 7);
   }
 
   /** The row's own array, not a copy. */
@@ -143,14 +150,21 @@ public final class Row {
   }
 
   public Row project(int[] columns) {
-    boolean whole = columns.length == width();
+    boolean leading = true;
     int size = 0;
     for (int i = 0; i < columns.length; i++) {
-      whole &= columns[i] == i;
+      leading &= columns[i] == i;
       size += length(columns[i]) + 2;
     }
-    if (whole) {
+    if (leading && columns.length == width()) {
       return this;
+    }
+    if (leading && columns.length > 0 && width() <= Byte.MAX_VALUE) {
+      // Both widths take one byte, so the values stay where they are.
+      int last = columns.length - 1;
+      byte[] start = Arrays.copyOf(bytes, offset(last) + length(last));
+      start[0] = (byte) columns.length;
+      return new Row(start, Arrays.copyOf(index, 2 * columns.length));
     }
     Builder row = new Builder(columns.length, size);
     for (int column : columns) {

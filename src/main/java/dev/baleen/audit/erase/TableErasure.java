@@ -5,6 +5,7 @@ import dev.baleen.database.Database;
 import dev.baleen.database.history.HistoryLayout;
 import dev.baleen.database.history.RowErasure;
 import dev.baleen.database.target.ForeignKeys;
+import dev.baleen.database.target.StagedPages;
 import dev.baleen.database.target.StagingArea;
 import dev.baleen.database.target.TargetDialect;
 import dev.baleen.database.target.WriterLock;
@@ -36,6 +37,7 @@ import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -123,6 +125,7 @@ public final class TableErasure {
     long images = rows.eraseImages();
     if (!subject.flows().isEmpty()) {
       StagingArea staging = TargetDialect.of(database).stagingArea();
+      unpackLoad(target);
       rows.eraseStaged(staging.tables(target), staging.asDelete(), target);
     }
     int altered = 0;
@@ -147,6 +150,28 @@ public final class TableErasure {
         number, changed, images, altered, rejects.count(), rejects.countLost(), waiting);
   }
 
+  /** A page knows how its values are spelled, which the catalog's types do not always say. */
+  private void unpackLoad(TargetTable target) {
+    StagedPages staged = new StagedPages(database);
+    for (StagedPages.Page page : staged.of(target.id())) {
+      if (page.kinds().size() != target.columns().size()) {
+        throw followsSchemaChange();
+      }
+      List<Column> columns =
+          IntStream.range(0, page.kinds().size())
+              .mapToObj(i -> target.columns().get(i).holding(page.kinds().get(i)))
+              .toList();
+      staged.unpack(List.of(page), target.with(columns, target.mergeMode(), target.fills()));
+    }
+  }
+
+  private BaleenException followsSchemaChange() {
+    return new BaleenException(
+        ErrorCode.UNAVAILABLE,
+        table.name().toString(),
+        "Nothing was erased, as the job is following a schema change. Try again.");
+  }
+
   private void checkReady(PipelineRow row) {
     for (Pin pin : store.pins().list()) {
       if (pin.tables().isEmpty()) {
@@ -167,10 +192,7 @@ public final class TableErasure {
         store.histories().table(table.layout().id()).map(it -> it.layout(database.catalog()));
     if (!now.equals(Optional.of(table.layout()))
         || (running && row.schema().revision() != row.schema().readyRevision())) {
-      throw new BaleenException(
-          ErrorCode.UNAVAILABLE,
-          table.name().toString(),
-          "Nothing was erased, as the job is following a schema change. Try again.");
+      throw followsSchemaChange();
     }
   }
 

@@ -1,16 +1,9 @@
 package dev.baleen.database.postgres;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.baleen.model.Row;
-import java.util.Arrays;
-import org.jspecify.annotations.Nullable;
 
 /** Encodes rows into a growing buffer in the text format of COPY, and decodes that format. */
-public final class CopyText {
-  private byte[] bytes = new byte[1 << 12];
-  private int size;
-
+public final class CopyText extends CopyRows {
   /** Decodes one line, which includes its line end. The line's bytes are overwritten. */
   public static Row decode(byte[] line, int width) {
     Row.Builder row = new Row.Builder(width, line.length);
@@ -43,27 +36,12 @@ public final class CopyText {
     };
   }
 
+  @Override
   public void add(long number) {
     add(Long.toString(number));
   }
 
-  public void add(@Nullable String text) {
-    if (text == null) {
-      addNull();
-    } else {
-      byte[] encoded = text.getBytes(UTF_8);
-      add(encoded, 0, encoded.length);
-    }
-  }
-
-  public void add(Row row, int column) {
-    if (row.isPresent(column)) {
-      add(row.bytes(), row.offset(column), row.length(column));
-    } else {
-      addNull();
-    }
-  }
-
+  @Override
   public void addNull() {
     reserve(3);
     bytes[size++] = '\\';
@@ -71,7 +49,8 @@ public final class CopyText {
     bytes[size++] = '\t';
   }
 
-  private void add(byte[] from, int offset, int length) {
+  @Override
+  void add(byte[] from, int offset, int length) {
     reserve(2 * length + 1);
     byte[] out = bytes;
     int at = size;
@@ -87,21 +66,14 @@ public final class CopyText {
     size = at;
   }
 
-  public void endRow() {
+  @Override
+  public boolean endRow() {
     bytes[size - 1] = '\n';
+    return true;
   }
 
-  private void reserve(int more) {
-    if (size + more > bytes.length) {
-      bytes = Arrays.copyOf(bytes, Math.max(size + more, 2 * bytes.length));
-    }
-  }
-
-  public byte[] bytes() {
-    return bytes;
-  }
-
-  public int size() {
-    return size;
+  @Override
+  String options() {
+    return "";
   }
 }

@@ -15,6 +15,10 @@ public record Batch(int writer, int interval) {
    */
   public static final int SLOTS = 3;
 
+  public static Batch of(long id) {
+    return new Batch((int) (id >> Integer.SIZE), (int) id);
+  }
+
   public long id() {
     return (long) writer << Integer.SIZE | Integer.toUnsignedLong(interval);
   }

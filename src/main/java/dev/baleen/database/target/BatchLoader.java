@@ -1,10 +1,16 @@
 package dev.baleen.database.target;
 
 import dev.baleen.model.BaleenException;
+import dev.baleen.model.Column;
 import dev.baleen.model.ErrorCode;
+import dev.baleen.model.Row;
+import dev.baleen.model.TableName;
 import dev.baleen.model.TargetTable;
 import dev.baleen.model.error.Texts;
+import dev.baleen.model.event.LoadPage;
 import dev.baleen.model.event.RejectRow;
+import java.util.Iterator;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Buffers one subtask's rows and rejects, and bulk-loads them into the staging tables. */
@@ -20,6 +26,15 @@ public interface BatchLoader {
    * Another thread may do that while more rows are added.
    */
   Runnable take();
+
+  /** Whether the server can be given this table's first load in {@link StagedPages}. */
+  boolean takesPages(TargetTable target);
+
+  /**
+   * Inserts rows into any table at once, past the buffer. Returns how many it took. They must be
+   * rows that a page {@linkplain LoadPage#takes takes}.
+   */
+  long insert(TableName table, List<Column> columns, Iterator<Row> rows);
 
   /** The server has refused a value of the column at this position, or of an unknown one. */
   static BaleenException badValue(

@@ -25,6 +25,12 @@ public record StagedChanges(
     boolean loading,
     boolean likelyNew,
     Refusals.@Nullable Slice slice) {
+  /** The same, once some of the rows have been inserted from their pages. */
+  public StagedChanges without(long inserted) {
+    return new StagedChanges(
+        target, batches, rows - inserted, toastColumns, truncatedAt, loading, likelyNew, slice);
+  }
+
   public StagedChanges only(Refusals.Slice keys) {
     return new StagedChanges(
         target, batches, rows, toastColumns, truncatedAt, loading, false, keys);

@@ -22,6 +22,7 @@ public interface StagingArea {
   /** Creates the target's staging tables, or gives existing ones the target's present columns. */
   void prepare(TargetTable target);
 
+  /** Drops the target's staging tables, and removes its {@link StagedPages}. */
   void drop(int targetId);
 
   /** Counts the batches' rows that really are in the staging tables. */
@@ -42,6 +43,9 @@ public interface StagingArea {
 
   /** Removes merged batches. */
   void clear(StagedChanges changes);
+
+  /** Removes the rows that meet a condition from any table of staged rows. */
+  void remove(String table, String condition);
 
   /** Removes the batches of all writers but these, which failed attempts have left behind. */
   void sweep(TargetTable target, Set<Integer> liveWriters);

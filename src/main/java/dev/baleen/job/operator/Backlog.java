@@ -68,6 +68,11 @@ final class Backlog {
     }
   }
 
+  /** Notes a page of a load. It leaves no state, so fewer checkpoints would save nothing at all. */
+  void page(long now) {
+    busySince = now;
+  }
+
   void progress(SourceProgress progress, long now) {
     caughtUp = progress.caughtUpRun() == run;
     Instant asOf = progress.asOf();

@@ -20,7 +20,7 @@ final class BacklogCoordinator extends StatelessCoordinator {
    */
   record Report(Backlog.State state, boolean hasProgress) implements OperatorEvent {}
 
-  /** A reader does nothing more until a checkpoint has completed. */
+  /** A reader gains nothing from waiting for the next checkpoint. */
   record Awaiting() implements OperatorEvent {}
 
   private final Map<Integer, Report> reports = new HashMap<>();

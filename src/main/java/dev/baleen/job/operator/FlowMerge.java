@@ -8,11 +8,13 @@ import dev.baleen.merge.SequenceInheritance;
 import dev.baleen.merge.state.EventOrder;
 import dev.baleen.merge.state.KeyState;
 import dev.baleen.merge.state.Truncations;
+import dev.baleen.model.KeyFactory;
 import dev.baleen.model.Position;
 import dev.baleen.model.Row;
 import dev.baleen.model.error.PlannedRestart;
 import dev.baleen.model.event.Change;
 import dev.baleen.model.event.EventCounts;
+import dev.baleen.model.event.LoadPage;
 import dev.baleen.model.event.Origin;
 import dev.baleen.model.event.RejectRow;
 import dev.baleen.model.event.RejectedEvent;
@@ -30,8 +32,9 @@ record FlowMerge(
     Truncations truncations,
     ErasureFilter erasures,
     FutureSequenceCheck futureCheck,
+    StatelessLoads statelessLoads,
     boolean forgetsFilteredRows) {
-  static FlowMerge of(Flow flow, Truncations truncations) {
+  static FlowMerge of(Flow flow, Truncations truncations, StatelessLoads statelessLoads) {
     MergeFunction function =
         MergeFunction.of(flow.target(), flow.merge().sequenceBy(), truncations);
     return new FlowMerge(
@@ -41,6 +44,7 @@ record FlowMerge(
         truncations,
         new ErasureFilter(flow),
         new FutureSequenceCheck(flow),
+        statelessLoads,
         flow.forgetsFilteredRows());
   }
 
@@ -55,6 +59,10 @@ record FlowMerge(
   /** The change's key must be selected in the state. */
   MergedEvent merge(KeyState state, Change change) {
     checkWidth(flow, change.row());
+    if (change.operation() == Change.Operation.LOADED) {
+      MergeResult result = function.mergeFirst(state, change);
+      return MergedEvent.of(change.flow(), result.verdict().count(), result.writes());
+    }
     boolean filtered = change.operation() == Change.Operation.FILTERED;
     boolean staysOut =
         forgetsFilteredRows
@@ -67,7 +75,8 @@ record FlowMerge(
     }
     Position seenAt = seenKeys.see(state, change);
     if (change.origin().reload() != null) {
-      MergeResult result = ReloadMerge.merge(function, state, change);
+      MergeResult result =
+          ReloadMerge.merge(function, state, change, statelessLoads.has(change.key().target()));
       EventCounts counts =
           staysOut && targetLacksRow(change.origin())
               ? EventCounts.UNCHANGED
@@ -106,6 +115,25 @@ record FlowMerge(
         conflict,
         futureCheck.warning(change),
         null);
+  }
+
+  /** Passes a page on, and leaves no state. It stays whole unless an erasure may concern a row. */
+  List<MergedEvent> loadPage(Change page) {
+    checkWidth(flow, LoadPage.row(page.row(), 0));
+    statelessLoads.add(page.key().target());
+    if (flow.policy().erasures().latest() == 0) {
+      EventCounts counts = new EventCounts(page.row().width(), 0, 0, 0, 0);
+      return List.of(MergedEvent.of(page.flow(), counts, List.of(page)));
+    }
+    KeyFactory keys = new KeyFactory(flow.target());
+    return LoadPage.rows(page.row()).stream()
+        .map(row -> page.causing(Change.Operation.LOADED, row).withKey(keys.of(row)))
+        .map(
+            change ->
+                erasures.merge(
+                    change,
+                    kept -> MergedEvent.of(kept.flow(), EventCounts.APPLIED, List.of(kept))))
+        .toList();
   }
 
   /** Whether a stream has meant the later of two events with one sequence to replace the other. */

@@ -72,6 +72,7 @@ public final class MergeOperator extends AbstractStreamOperator<MergedEvent>
   /** The erasures' revision when this attempt read them, until its first checkpoint. */
   private transient @Nullable Long erasureRevision;
 
+  private transient StatelessLoads statelessLoads;
   private transient FlinkKeyState state;
   private transient Truncates truncates;
   private transient Comparisons comparisons;
@@ -119,6 +120,7 @@ public final class MergeOperator extends AbstractStreamOperator<MergedEvent>
         context
             .getOperatorStateStore()
             .getUnionListState(new ListStateDescriptor<>("erasure", LongSerializer.INSTANCE));
+    statelessLoads = new StatelessLoads(context.getOperatorStateStore());
     KeyedStateStore store = context.getKeyedStateStore();
     long cacheBytes = HeapShare.bytes(getContainingTask());
     state = new FlinkKeyState(store, getKeyedStateBackend(), cacheBytes, !context.isRestored());
@@ -131,9 +133,13 @@ public final class MergeOperator extends AbstractStreamOperator<MergedEvent>
     erasureRevision = Failures.get(target::erasureRevision);
     Plan plan = Failures.get(target::currentPlan);
     Set<Integer> withState = forgetUnusableState(plan);
+    statelessLoads.retain(plan, withState);
     Map<Integer, Truncations> byTarget = truncates.restore(plan);
     byFlow =
-        plan.byFlow(flow -> FlowMerge.of(flow, requireNonNull(byTarget.get(flow.target().id()))));
+        plan.byFlow(
+            flow ->
+                FlowMerge.of(
+                    flow, requireNonNull(byTarget.get(flow.target().id())), statelessLoads));
     boolean erased = applyErasures(plan, withState);
     startExpiry(erased);
     Set<Integer> adopting = Failures.get(target::adopting);
@@ -244,10 +250,11 @@ public final class MergeOperator extends AbstractStreamOperator<MergedEvent>
       comparisons.finishBefore(change);
     }
     switch (change.operation()) {
-      case UPSERT, INSERT, DELETE, REMOVE, FILTERED, SOFT_DELETE -> {
+      case UPSERT, INSERT, LOADED, DELETE, REMOVE, FILTERED, SOFT_DELETE -> {
         emit(merge.erasures().merge(change, kept -> merge.merge(state, kept)));
         merged(change.key());
       }
+      case LOADED_PAGE -> merge.loadPage(change).forEach(this::emit);
       case OUTDATED -> emit(MergedEvent.of(change.flow(), EventCounts.STALE, List.of()));
       case IGNORED -> emit(MergedEvent.of(change.flow(), EventCounts.UNCHANGED, List.of()));
       case PRESENT -> {
@@ -272,6 +279,7 @@ public final class MergeOperator extends AbstractStreamOperator<MergedEvent>
       expiry.advance(getTimeServiceManager().orElseThrow());
     }
     state.flush();
+    statelessLoads.snapshot();
   }
 
   /** Only {@link DeleteExpiry} advances the timers, so the watermark at the end fires none. */

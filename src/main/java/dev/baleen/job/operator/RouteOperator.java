@@ -9,7 +9,6 @@ import dev.baleen.model.event.CombinedProgress;
 import dev.baleen.model.event.Event;
 import dev.baleen.model.event.SourceProgress;
 import dev.baleen.model.event.SourceRow;
-import dev.baleen.pipeline.Reading;
 import dev.baleen.pipeline.plan.Flow;
 import dev.baleen.pipeline.plan.Plan;
 import dev.baleen.source.Failures;
@@ -52,25 +51,24 @@ public final class RouteOperator extends AbstractStreamOperator<Event>
   private static final long CAUGHT_UP_TICK_MILLIS = 300;
 
   private final int source;
-  private final Set<Integer> deltaFlows;
   private final @Nullable SourceContext toast;
   private Set<Integer> toastFlows = Set.of();
   private final transient OperatorEventGateway coordinator;
   private final transient Backlog backlog;
+  private final transient KeyRepeats repeats = new KeyRepeats();
   private BacklogCoordinator.@Nullable Report reported;
   private boolean hasProgress;
   private boolean busy;
   private boolean inTable;
+  private boolean loading;
   private int lastFlow;
 
   private RouteOperator(
       StreamOperatorParameters<Event> parameters,
       int source,
       long run,
-      Set<Integer> deltaFlows,
       @Nullable SourceContext toast) {
     super(parameters);
-    this.deltaFlows = deltaFlows;
     this.toast = toast;
     this.source = source;
     backlog = new Backlog(run, System.nanoTime());
@@ -99,14 +97,20 @@ public final class RouteOperator extends AbstractStreamOperator<Event>
           PROGRESS, new StreamRecord<>(new CombinedProgress.Tagged(source, subtask, progress)));
       hasProgress = true;
       backlog.progress(progress, System.nanoTime());
-      if (endsDeltaCommit(progress)) {
-        coordinator.sendEventToCoordinator(new BacklogCoordinator.Awaiting());
+      if (endsPass(progress)) {
+        askForCheckpoint();
       }
       return;
     }
     busy = true;
     if (event instanceof Change change) {
       noteRead(change.flow(), change.position());
+      if (change.operation() == Change.Operation.LOADED_PAGE) {
+        backlog.page(System.nanoTime());
+      }
+      if (change.position().isInLog() && repeats.areRareAfter(change.key())) {
+        askForCheckpoint();
+      }
     } else if (event instanceof SourceRow row) {
       noteRead(row.flow(), row.origin().position());
     }
@@ -117,17 +121,24 @@ public final class RouteOperator extends AbstractStreamOperator<Event>
     }
   }
 
-  /** The reader then waits for a checkpoint, and would otherwise read one commit an interval. */
-  private boolean endsDeltaCommit(SourceProgress progress) {
+  @Override
+  public void prepareSnapshotPreBarrier(long checkpoint) {
+    repeats.beginBatch();
+  }
+
+  private void askForCheckpoint() {
+    coordinator.sendEventToCoordinator(new BacklogCoordinator.Awaiting());
+  }
+
+  /** A poll, a scan or a Delta commit is one version, which need not wait for the interval. */
+  private static boolean endsPass(SourceProgress progress) {
     return !progress.inTransaction()
-        && progress.notices().stream()
-            .anyMatch(
-                notice ->
-                    notice instanceof SourceProgress.PassEnd && deltaFlows.contains(notice.flow()));
+        && progress.notices().stream().anyMatch(SourceProgress.PassEnd.class::isInstance);
   }
 
   private void noteRead(int flow, Position position) {
     inTable = position.isInTable();
+    loading = position.kind() == Position.Kind.LOAD;
     if (inTable && flow != lastFlow) {
       lastFlow = flow;
       backlog.nextTable(System.nanoTime());
@@ -146,6 +157,10 @@ public final class RouteOperator extends AbstractStreamOperator<Event>
         || Arrays.stream(getContainingTask().getEnvironment().getAllWriters())
             .anyMatch(writer -> !writer.isAvailable())) {
       backlog.busy(inTable, now);
+    } else if (loading) {
+      // The chunks have probably ended, and the log is read only after a checkpoint.
+      loading = false;
+      askForCheckpoint();
     }
     busy = false;
     Backlog.State state = backlog.state(now);
@@ -163,16 +178,10 @@ public final class RouteOperator extends AbstractStreamOperator<Event>
 
     private final int source;
     private final long run;
-    private final Set<Integer> deltaFlows;
     private final @Nullable SourceContext toast;
 
     /** {@code toast} is the context of the {@link ToastOperator}, if there is one. */
-    public Factory(int source, long run, Plan plan, @Nullable SourceContext toast) {
-      deltaFlows =
-          plan.flows().stream()
-              .filter(flow -> flow.source().reading().mode() == Reading.Mode.COMMITS)
-              .map(Flow::id)
-              .collect(Collectors.toUnmodifiableSet());
+    public Factory(int source, long run, @Nullable SourceContext toast) {
       this.toast = toast;
       this.source = source;
       this.run = run;
@@ -182,7 +191,7 @@ public final class RouteOperator extends AbstractStreamOperator<Event>
     @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"}) // Flink's signature.
     public <T extends StreamOperator<Event>> T createStreamOperator(
         StreamOperatorParameters<Event> parameters) {
-      return (T) new RouteOperator(parameters, source, run, deltaFlows, toast);
+      return (T) new RouteOperator(parameters, source, run, toast);
     }
 
     @Override

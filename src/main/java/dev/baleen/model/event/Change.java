@@ -4,6 +4,7 @@ import dev.baleen.model.Key;
 import dev.baleen.model.Position;
 import dev.baleen.model.Row;
 import dev.baleen.model.Sequence;
+import java.util.List;
 
 /**
  * A change of one key, checked against the target and ready to merge. The merge also uses it for
@@ -42,7 +43,13 @@ public record Change(
     /** A row outside {@code where}, if its target has soft deletes. It is really deleted. */
     FILTERED(20),
     /** A write that marks a row as deleted, at its origin's time or else at the commit's. */
-    SOFT_DELETE(21);
+    SOFT_DELETE(21),
+    /** An upsert from a first load, which gives its key once, and before any other change. */
+    LOADED(22),
+    /** A {@link LoadPage} of those, which leave no state. Its key only spreads the pages. */
+    LOADED_PAGE(23);
+
+    private static final List<Operation> ALL = List.of(values());
 
     private final int code;
 
@@ -55,7 +62,7 @@ public record Change(
     }
 
     public static Operation of(int code) {
-      for (Operation candidate : values()) {
+      for (Operation candidate : ALL) {
         if (candidate.code == code) {
           return candidate;
         }
@@ -64,7 +71,7 @@ public record Change(
     }
 
     public boolean deletes() {
-      return this != UPSERT && this != INSERT;
+      return this != UPSERT && this != INSERT && this != LOADED && this != LOADED_PAGE;
     }
 
     public boolean concernsAllKeys() {
@@ -82,6 +89,13 @@ public record Change(
 
   public Change withOrigin(Origin other) {
     return new Change(flow, key, operation, sequence, other, row);
+  }
+
+  /** Makes an upsert a {@link Operation#LOADED} one. Any other event is returned as it is. */
+  public static Event loaded(Event event) {
+    return event instanceof Change change && change.operation == Operation.UPSERT
+        ? change.causing(Operation.LOADED, change.row)
+        : event;
   }
 
   /** A write that this change causes. The row has the target's columns. */

@@ -16,6 +16,7 @@ import dev.baleen.pipeline.Reading;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.function.IntUnaryOperator;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -173,6 +174,21 @@ public record Flow(
         && merge.filters().expect().isEmpty()
         && policy.onBadEvent() == OnBadEvent.FAIL
         && !policy.hasRejected();
+  }
+
+  /**
+   * Whether a first load gives each key once, as it reads in the key's order, and a row needs
+   * nothing from state: no sequence orders it, no predicate has to remember it, and it is written
+   * as it is.
+   */
+  public boolean loadsWithoutLookups() {
+    return merge.mirrored()
+        && merge.sequenceBy().isEmpty()
+        && merge.filters().keepsEveryRow()
+        && Set.copyOf(sourceKeys()).equals(Set.copyOf(source.schema().locator()))
+        && source.inputs().size() == target.stored()
+        && !buildsRowsInState()
+        && !target.softDeletes();
   }
 
   /**

@@ -7,6 +7,7 @@ import dev.baleen.model.Position;
 import dev.baleen.model.Row;
 import dev.baleen.model.event.Change;
 import dev.baleen.model.event.Event;
+import dev.baleen.model.event.LoadPage;
 import dev.baleen.model.event.Origin;
 import dev.baleen.model.event.SourceProgress;
 import dev.baleen.model.event.SourceRow;
@@ -32,6 +33,10 @@ public final class ChunkReader {
   private final SourceTable table;
   private final Flow flow;
   private final boolean hasToastStore;
+
+  /** Pages leave no state, from which a table of one chunk would gain too little. */
+  private final boolean skipsState;
+
   private final ChangeDecoder decoder;
   private final List<String> columns;
   private final int[] inputs;
@@ -56,6 +61,7 @@ public final class ChunkReader {
       Position.Kind logKind) {
     this.flow = flow;
     hasToastStore = ToastStore.serves(flow, logKind);
+    skipsState = flow.loadsWithoutLookups() && (after != null || upTo != null);
     origin = flow.target().keepsHistory() ? load : Origin.at(load.position());
 
     this.pageRows = pageRows;
@@ -116,23 +122,26 @@ public final class ChunkReader {
       page = null;
     }
     boolean finished = pageEnded && (locator.length == 0 || rowsInPage < pageRows);
-    events.add(SourceProgress.START);
-    return new EventBatch.OfChunk(events, last == null ? null : seal.seal(last), finished);
+    List<Event> emitted = LoadPage.gather(events);
+    emitted.add(SourceProgress.START);
+    return new EventBatch.OfChunk(emitted, last == null ? null : seal.seal(last), finished);
   }
 
   /** The row that was read has the flow's inputs, and then the locator. */
   private Event event(Row read) {
     Row row = read.project(inputs);
-    return hasToastStore
-        ? new SourceRow(
-            flow.id(),
-            Change.Operation.UPSERT,
-            origin,
-            SourceRow.Provenance.TABLE,
-            read.project(locator),
-            row,
-            ToastStore.mayLackValuesLater(flow, row),
-            null)
-        : decoder.decode(Change.Operation.UPSERT, row, origin);
+    if (hasToastStore) {
+      return new SourceRow(
+          flow.id(),
+          Change.Operation.UPSERT,
+          origin,
+          SourceRow.Provenance.TABLE,
+          read.project(locator),
+          row,
+          ToastStore.mayLackValuesLater(flow, row),
+          null);
+    }
+    Event event = decoder.decode(Change.Operation.UPSERT, row, origin);
+    return skipsState ? Change.loaded(event) : event;
   }
 }

@@ -41,6 +41,7 @@ final class Pass {
   private final Flow flow;
   private final ChangeDecoder decoder;
   private final Scope scope;
+  private final boolean keysAreNew;
   private final Origin origin;
   private final @Nullable CursorClock clock;
   private final List<String> columns;
@@ -51,6 +52,7 @@ final class Pass {
   Pass(Flow flow, Scope scope, Origin origin, @Nullable CursorClock clock) {
     this.flow = flow;
     this.scope = scope;
+    keysAreNew = scope == Scope.FIRST_LOAD && flow.loadsWithoutLookups();
     this.origin = origin;
     this.clock = scope != Scope.KEYS && clock != null && isTimed(flow, clock) ? clock : null;
     decoder = new ChangeDecoder(flow);
@@ -111,6 +113,10 @@ final class Pass {
             Operation.UPSERT,
             row,
             clock == null ? origin : originAtCursor(clock, read.text(selected.length)));
+    if (keysAreNew) {
+      events.add(Change.loaded(event));
+      return;
+    }
     boolean needless =
         scope == Scope.FIRST_LOAD
             && flow.forgetsFilteredRows()

@@ -27,6 +27,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -194,6 +195,7 @@ final class Rounds {
           flow.reload(
               polls.containsKey(flow.id()) ? "its columns have changed" : "its flow is new"));
     }
+    requests.addAll(reloadsForComparisons());
     requests.sort(
         Comparator.comparing(
             request -> request.missingRows() == ReloadRequest.MissingRows.AS_TRUNCATED));
@@ -209,6 +211,27 @@ final class Rounds {
       beginPolls(due, now);
     }
     reloads.request(requests);
+  }
+
+  /**
+   * A flow that has gained {@code find_deletes_every} needs all its keys in state. The requests
+   * must be made before any further event is emitted.
+   */
+  private List<ReloadRequest> reloadsForComparisons() {
+    Set<Integer> stateless = new HashSet<>(emitter.state().stateless());
+    List<ReloadRequest> requests = new ArrayList<>();
+    for (Flow flow : flows) {
+      if (flow.source().reading().compares() && stateless.remove(flow.id())) {
+        requests.add(
+            ReloadRequest.of(
+                flow.id(),
+                "keys " + context.run(),
+                "it now looks for deletes",
+                flow.missingRows()));
+      }
+    }
+    emitter.update(state -> state.withStateless(stateless));
+    return requests;
   }
 
   private void beginPolls(List<Flow> fresh, Instant now) {

@@ -2,6 +2,7 @@ package dev.baleen.source.tables;
 
 import dev.baleen.database.Database;
 import dev.baleen.model.Position;
+import dev.baleen.model.event.LoadPage;
 import dev.baleen.model.event.Origin;
 import dev.baleen.pipeline.SourceSpec;
 import dev.baleen.pipeline.plan.Flow;
@@ -11,8 +12,10 @@ import dev.baleen.source.tables.TablesState.Stage;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -63,7 +66,10 @@ final class TableScans {
               && (left.isEmpty() || !flow.source().schema().locator().isEmpty());
       chunks.addAll(resumes ? left : plan(flow));
     }
-    emitter.update(current -> current.withChunks(chunks).at(Stage.LOADING));
+    Set<Integer> stateless = new HashSet<>(state.stateless());
+    chunks.stream().filter(this::skipsState).forEach(chunk -> stateless.add(chunk.flow()));
+    emitter.update(
+        current -> current.withChunks(chunks).withStateless(stateless).at(Stage.LOADING));
     emitter.beginPass(true);
     BiFunction<Flow, Long, Pass> passes =
         (flow, number) -> pass(flow, Pass.Scope.FIRST_LOAD, number, now, mayRepeatKeys(flow));
@@ -71,8 +77,17 @@ final class TableScans {
         new ChunkWorkers(
             spec.chunkRows(),
             chunk -> passes.apply(context.plan().flow(chunk.flow()), chunk.pass()),
-            emitter::put),
+            (events, chunk, rest) ->
+                emitter.put(skipsState(chunk) ? LoadPage.gather(events) : events, chunk, rest)),
         chunks);
+  }
+
+  /** A comparison finds changes and deletes by state, and a table of one chunk gains too little. */
+  private boolean skipsState(Chunk chunk) {
+    Flow flow = context.plan().flow(chunk.flow());
+    return flow.loadsWithoutLookups()
+        && !flow.source().reading().compares()
+        && (chunk.after() != null || chunk.upTo() != null);
   }
 
   /** Compares whole tables. If foreign keys link the targets, it reads in the caller's snapshot. */

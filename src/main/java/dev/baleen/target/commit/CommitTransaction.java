@@ -53,6 +53,7 @@ final class CommitTransaction {
   private final List<PendingCommit> due;
   private final PipelineRow before;
   private final StagingArea staging;
+  private final PagedLoads pages;
   private final List<Committable> committables;
   private final List<SourceProgress.Notice> notices;
   private final SourceProgress progress;
@@ -75,6 +76,7 @@ final class CommitTransaction {
     this.due = due;
     this.before = before;
     staging = TargetDialect.of(database).stagingArea();
+    pages = new PagedLoads(database);
     committables = due.stream().flatMap(pending -> pending.committables().stream()).toList();
     notices =
         due.stream()
@@ -147,6 +149,7 @@ final class CommitTransaction {
     }
     // This comes last, because it may lock a staging table until the transaction ends.
     changes.forEach(staging::clear);
+    pages.clear();
     return Optional.of(new Result(id, last(due).checkpoint(), version, allEvents, allRows));
   }
 
@@ -169,11 +172,21 @@ final class CommitTransaction {
 
   /** Writes the target tables, and returns the changed rows by target id. */
   private Map<Integer, RowCounts> merge(List<StagedChanges> changes, BeforeImages images) {
-    Map<Integer, RowCounts> rows = cascades.merge(staging, changes, images);
+    List<StagedChanges> left = changes.stream().map(table -> pages.write(table, images)).toList();
+    Map<Integer, RowCounts> rows = cascades.merge(staging, left, images);
+    pages.count(rows);
     changes.forEach(this::checkColumns);
 
     staging.checkDeferred();
     return rows;
+  }
+
+  /**
+   * Turns the pages of a commit that has failed into staged rows, which the merge can take or find
+   * fault with. Returns whether there were any.
+   */
+  boolean unpackPages() {
+    return pages.unpack(held.toMerge(changes()));
   }
 
   /**
@@ -279,7 +292,9 @@ final class CommitTransaction {
 
   private void checkComplete(List<StagedChanges> changes) {
     for (StagedChanges table : changes) {
-      checkCount(table.target().name().toString(), table.rows(), staging.count(table));
+      long found = staging.count(table);
+      found += found < table.rows() ? pages.find(table) : 0;
+      checkCount(table.target().name().toString(), table.rows(), found);
     }
     if (rejects() > 0) {
       checkCount("baleen.rejects", rejects(), store.rejects().countStaged(batches()));

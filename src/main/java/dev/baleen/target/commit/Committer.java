@@ -1,6 +1,7 @@
 package dev.baleen.target.commit;
 
 import dev.baleen.database.Database;
+import dev.baleen.database.target.StagedPages;
 import dev.baleen.database.target.StagingArea;
 import dev.baleen.database.target.TargetDialect;
 import dev.baleen.model.BaleenException;
@@ -237,10 +238,10 @@ public final class Committer {
         () -> {
           fence.lock();
           store.rejects().sweepStaged(liveWriters);
-          database.inShares(
-              plan.targets().stream().filter(target -> !held.hasParkedRows(target)).toList(),
-              fence::lock,
-              target -> staging.sweep(target, liveWriters));
+          List<TargetTable> targets =
+              plan.targets().stream().filter(target -> !held.hasParkedRows(target)).toList();
+          new StagedPages(database).sweep(targets, liveWriters);
+          database.inShares(targets, fence::lock, target -> staging.sweep(target, liveWriters));
         });
     store
         .waits()
@@ -303,11 +304,15 @@ public final class Committer {
       try {
         return database.transaction(() -> commit(due));
       } catch (BaleenException e) {
+        if (RefusalSearch.canExplain(e)
+            && database.transaction(() -> transaction(due, fence.lock()).unpackPages())) {
+          continue;
+        }
         if (e.code() == ErrorCode.SCHEMA_CHANGED && e.table().isPresent()) {
           plan.flowsInto(e.table().getAsInt())
               .forEach(flow -> store.widenedTargets().restartIfWidened(run, flow));
         }
-        if (e.code() != ErrorCode.TARGET_EDITED || attempt == MERGE_ATTEMPTS) {
+        if (e.code() != ErrorCode.TARGET_EDITED || attempt >= MERGE_ATTEMPTS) {
           BaleenException explained =
               RefusalSearch.canExplain(e) ? transaction(due, fence.current()).explain(e) : e;
           explained

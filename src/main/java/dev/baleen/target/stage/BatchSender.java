@@ -19,12 +19,13 @@ final class BatchSender implements AutoCloseable {
    * Past this size a batch grows only while no commit is under way, so that a slow target slows the
    * source down. This cannot deadlock, because a commit needs nothing from a writer.
    */
-  private static final long OVERLAP_BYTES = 24 << 20;
+  private static final long OVERLAP_BYTES = 64 << 20;
 
   /** A buffer this large holds very large values, and the heap may lack room for a second one. */
   private static final long LARGE_BYTES = 16 << 20;
 
   private final BatchLoader loader;
+  private final PageBuffer pages;
   private final Fence fence;
   private final long revision;
   private final ExecutorService thread =
@@ -33,22 +34,28 @@ final class BatchSender implements AutoCloseable {
   private long batchBytes;
 
   /** The rows have the columns of this schema revision. A later revision restarts the job. */
-  BatchSender(BatchLoader loader, Fence fence, long revision) {
+  BatchSender(BatchLoader loader, PageBuffer pages, Fence fence, long revision) {
     this.loader = loader;
+    this.pages = pages;
     this.fence = fence;
     this.revision = revision;
   }
 
-  /** Starts to send what the loader holds. */
+  long bufferedBytes() {
+    return loader.bufferedBytes() + pages.bufferedBytes();
+  }
+
+  /** Starts to send what the loader and the pages hold. */
   void send() {
     await();
-    long bytes = loader.bufferedBytes();
+    long bytes = bufferedBytes();
     if (bytes == 0) {
       return;
     }
     batchBytes += bytes;
     boolean waitsForCommit = batchBytes > OVERLAP_BYTES;
     Runnable load = loader.take();
+    Runnable loadPages = pages.take();
     sending =
         thread.submit(
             () -> {
@@ -57,6 +64,7 @@ final class BatchSender implements AutoCloseable {
                 fence.awaitCommit();
               }
               load.run();
+              loadPages.run();
             });
     if (bytes > LARGE_BYTES) {
       await();

@@ -12,6 +12,7 @@ import dev.baleen.model.Position;
 import dev.baleen.model.TargetTable;
 import dev.baleen.model.event.Change;
 import dev.baleen.model.event.EventCounts;
+import dev.baleen.model.event.LoadPage;
 import dev.baleen.model.event.Origin;
 import dev.baleen.model.event.Removals;
 import dev.baleen.pipeline.plan.Plan;
@@ -52,13 +53,16 @@ public final class StagingWriter implements AutoCloseable {
    *
    * @param rowKeys the positions of the columns that identify a row
    * @param soleWriter whether no other flow writes the target
+   * @param paged whether its first load is staged in pages
    */
   @SuppressWarnings("ArrayRecordComponent") // It is never compared.
-  private record Destination(TargetTable target, int[] rowKeys, boolean soleWriter) {}
+  private record Destination(
+      TargetTable target, int[] rowKeys, boolean soleWriter, boolean paged) {}
 
   private final Map<Integer, Destination> destinations;
   private final WriteBuffer buffer;
   private final BatchLoader loader;
+  private final PageBuffer pages;
   private final BatchSender sender;
   private final Map<Integer, TargetTable> targets = new HashMap<>();
 
@@ -88,15 +92,23 @@ public final class StagingWriter implements AutoCloseable {
     Fence fence = store.fence(run);
     long revision = fence.accepted().map(row -> row.schema().readyRevision()).orElse(-1L);
     Plan plan = store.schemaChanges().currentPlan(submitted);
+    TargetDialect dialect = TargetDialect.of(database);
+    loader = dialect.batchLoader(run.pipeline());
+    // Pages are inserted one table at a time, which foreign keys among the tables would refuse.
+    boolean linked =
+        dialect
+            .catalog()
+            .haveForeignKeysAmong(plan.targets().stream().map(TargetTable::name).toList());
     destinations =
         plan.byFlow(
             flow ->
                 new Destination(
                     flow.target(),
                     flow.target().rowKeys().stream().mapToInt(Integer::intValue).toArray(),
-                    !plan.isShared(flow.target())));
-    loader = TargetDialect.of(database).batchLoader(run.pipeline());
-    sender = new BatchSender(loader, fence, revision);
+                    !plan.isShared(flow.target()),
+                    !linked && !plan.isShared(flow.target()) && loader.takesPages(flow.target())));
+    pages = new PageBuffer(database);
+    sender = new BatchSender(loader, pages, fence, revision);
     plan.targets().forEach(target -> targets.put(target.id(), target));
     batch = new Batch(writer, (int) checkpoint);
     ordinal = checkpoint << Integer.SIZE;
@@ -130,6 +142,10 @@ public final class StagingWriter implements AutoCloseable {
    */
   private void add(Change change) {
     Destination to = requireNonNull(destinations.get(change.flow()));
+    if (change.operation() == Change.Operation.LOADED_PAGE) {
+      addPage(to, change);
+      return;
+    }
     Position position = Objects.requireNonNullElse(change.origin().replayedAt(), change.position());
     boolean keepsLogOrder = position.isInLog() && to.soleWriter();
     Origin.Transaction source = change.origin().transaction();
@@ -141,7 +157,10 @@ public final class StagingWriter implements AutoCloseable {
             keepsLogOrder ? position.major() : 0,
             keepsLogOrder ? position.minor() : ordinal++,
             source == null ? null : source.time());
-    if (write.marks()) {
+    if (to.paged() && write.operation() == Change.Operation.LOADED && LoadPage.takes(write.row())) {
+      pages.addRow(batch, to.target(), write);
+      staged(write.target(), 1);
+    } else if (write.marks()) {
       stage(write); // It must not replace the write that holds the row's last values.
     } else if (position.isInTable()) {
       stage(write); // A read of a table shows each row once, so the buffer would save nothing.
@@ -152,23 +171,39 @@ public final class StagingWriter implements AutoCloseable {
     }
   }
 
+  private void addPage(Destination to, Change page) {
+    if (to.paged()) {
+      pages.addPage(batch, to.target(), page.row());
+      staged(page.key().target(), page.row().width());
+    } else {
+      LoadPage.rows(page.row()).forEach(row -> add(page.causing(Change.Operation.UPSERT, row)));
+    }
+  }
+
   private void stage(StagedRow write) {
     TargetTable target = requireNonNull(targets.get(write.target()));
     loader.add(batch, target, write);
-    TableStats stats = tables.computeIfAbsent(write.target(), unused -> new TableStats());
-    if (stats.rows++ == 0 && tables.size() > OVERLAP_TABLES) {
-      sender.awaitCommitter();
-    }
+    TableStats stats = staged(write.target(), 1);
     if (write.row().hasUnchangedToast()) {
       IntStream.range(0, target.columns().size())
           .filter(write.row()::isUnchangedToast)
           .forEach(stats.toastColumns::add);
     }
+  }
+
+  /** Counts rows that have been added to the batch. */
+  private TableStats staged(int target, int rows) {
+    TableStats stats = tables.computeIfAbsent(target, unused -> new TableStats());
+    if (stats.rows == 0 && tables.size() > OVERLAP_TABLES) {
+      sender.awaitCommitter();
+    }
+    stats.rows += rows;
     sendIfFull();
+    return stats;
   }
 
   private void sendIfFull() {
-    if (loader.bufferedBytes() >= SEND_BYTES) {
+    if (sender.bufferedBytes() >= SEND_BYTES) {
       sender.send();
     }
   }

@@ -377,3 +377,33 @@ CREATE TABLE IF NOT EXISTS baleen.lock_holders (
   run bigint NOT NULL,
   FOREIGN KEY (pipeline) REFERENCES baleen.pipelines (name) ON DELETE CASCADE
 ) $options;
+
+CREATE TABLE IF NOT EXISTS baleen.staged_pages_0 (
+  batch bigint NOT NULL,
+  page bigint NOT NULL,
+  target integer NOT NULL,
+  row_count integer NOT NULL,
+  kinds text NOT NULL,
+  data longblob NOT NULL,
+  PRIMARY KEY (batch, page)
+) $options;
+
+CREATE TABLE IF NOT EXISTS baleen.staged_pages_1 (
+  batch bigint NOT NULL,
+  page bigint NOT NULL,
+  target integer NOT NULL,
+  row_count integer NOT NULL,
+  kinds text NOT NULL,
+  data longblob NOT NULL,
+  PRIMARY KEY (batch, page)
+) $options;
+
+CREATE TABLE IF NOT EXISTS baleen.staged_pages_2 (
+  batch bigint NOT NULL,
+  page bigint NOT NULL,
+  target integer NOT NULL,
+  row_count integer NOT NULL,
+  kinds text NOT NULL,
+  data longblob NOT NULL,
+  PRIMARY KEY (batch, page)
+) $options;

@@ -446,3 +446,18 @@ CREATE TABLE baleen.lock_holders (
   pipeline text PRIMARY KEY REFERENCES baleen.pipelines ON DELETE CASCADE,
   run      bigint NOT NULL
 );
+
+-- Rows of a first load on their way to a commit, many to a page. Batches rotate through the three tables.
+CREATE TABLE baleen.staged_pages_0 (
+  batch     bigint,
+  page      bigint,
+  target    integer NOT NULL,
+  row_count integer NOT NULL,
+  kinds     text NOT NULL,    -- the kind of each column's type
+  data      bytea NOT NULL,
+  PRIMARY KEY (batch, page)
+);
+-- A page is too short-lived to compress. ONLY keeps the upgrade from locking this new table in advance.
+ALTER TABLE ONLY baleen.staged_pages_0 ALTER data SET STORAGE EXTERNAL;
+CREATE TABLE baleen.staged_pages_1 (LIKE baleen.staged_pages_0 INCLUDING ALL);
+CREATE TABLE baleen.staged_pages_2 (LIKE baleen.staged_pages_0 INCLUDING ALL);

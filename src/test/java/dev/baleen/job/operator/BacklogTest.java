@@ -60,6 +60,13 @@ class BacklogTest {
   }
 
   @Test
+  void loadInPagesIsCommittedAsItGoes() {
+    read(31, true);
+    backlog.page(now);
+    assertThat(backlog.state(now)).isEqualTo(UNDER_WAY);
+  }
+
+  @Test
   void onlyALongLoadCounts() {
     assertThat(read(29, true)).isEqualTo(UNDER_WAY);
     assertThat(read(2, true)).isEqualTo(BEHIND);

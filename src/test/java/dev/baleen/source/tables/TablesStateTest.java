@@ -30,7 +30,8 @@ class TablesStateTest {
         List.of(new Chunk(7, 0, 9, null, Row.of("m")), new Chunk(7, 1, 9, Row.of("m"), null)),
         Map.of(7, new PollState(window, "41", "above", "ties", "nulls", "a warning", TIME, 2)),
         stamps,
-        server);
+        server,
+        server.isEmpty() ? Set.of() : Set.of(7));
   }
 
   @Test

@@ -17,15 +17,18 @@ import dev.baleen.model.ColumnType;
 import dev.baleen.model.DateTimeValue;
 import dev.baleen.model.ErrorCode;
 import dev.baleen.model.Row;
+import dev.baleen.model.TableName;
 import dev.baleen.model.TargetTable;
 import dev.baleen.model.error.Texts;
 import dev.baleen.model.event.Change;
+import dev.baleen.model.event.LoadPage;
 import dev.baleen.model.event.RejectRow;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
@@ -36,6 +39,12 @@ import org.jspecify.annotations.Nullable;
 final class InsertLoader implements BatchLoader {
   private static final int STATEMENT_CHARACTERS = 1 << 19;
   private static final Pattern STAGED_COLUMN = Pattern.compile("\\bc(\\d+)['`]");
+
+  /**
+   * With more, even a page's short rows may not fit one of InnoDB's pages. That must show when they
+   * are staged, while the source can still be corrected.
+   */
+  private static final int MOST_PAGED_COLUMNS = 100;
 
   private static final String REJECTS = "baleen.staged_rejects";
   private static final String INSERT_REJECT = "INSERT INTO " + REJECTS + " VALUES (";
@@ -98,7 +107,8 @@ final class InsertLoader implements BatchLoader {
     Row row = write.row();
     boolean deletes = write.operation().deletes();
     int width = target.columns().size();
-    long number = rows++;
+    // An unpacked row joins the batch of another loader, whose numbers are not negative.
+    long number = write.minor() < 0 ? write.minor() : rows++;
     startRow();
     text.append(batch.id()).append(',').append(number).append(',');
     text.append(write.major()).append(',').append(write.minor()).append(deletes ? ",1," : ",0,");
@@ -122,11 +132,7 @@ final class InsertLoader implements BatchLoader {
     for (int column = 0; column < width && !tooLong; column++) {
       ColumnType type = target.columns().get(column).type();
       String value = deletes && !keys.contains(column) ? null : row.text(column);
-      text.append(',')
-          .append(
-              value != null && type.kind().isExactNumber() && isPlainNumber(value)
-                  ? value
-                  : MySqlValues.literal(type, value));
+      text.append(',').append(literal(type, value));
       tooLong = !deletes && text.length() > rowCharacters;
     }
     if (tooLong) {
@@ -154,6 +160,12 @@ final class InsertLoader implements BatchLoader {
       values.add(new LongInsert.Value("c" + i, column.name(), column.type(), row.text(i)));
     }
     return values;
+  }
+
+  private static String literal(ColumnType type, @Nullable String value) {
+    return value != null && type.kind().isExactNumber() && isPlainNumber(value)
+        ? value
+        : MySqlValues.literal(type, value);
   }
 
   private static boolean isPlainNumber(String value) {
@@ -210,6 +222,36 @@ final class InsertLoader implements BatchLoader {
     open.clear();
     bufferedBytes = 0;
     return () -> database.inTransaction(() -> taken.forEach(Runnable::run));
+  }
+
+  /** The driver sends a page in hexadecimal. */
+  @Override
+  public boolean takesPages(TargetTable target) {
+    return packetBytes >= 4L * LoadPage.MOST_BYTES && target.columns().size() <= MOST_PAGED_COLUMNS;
+  }
+
+  @Override
+  public long insert(TableName table, List<Column> columns, Iterator<Row> left) {
+    String head =
+        "INSERT INTO %s (%s) VALUES "
+            .formatted(Sql.name(table), Sql.list(Column.names(columns), Sql::name));
+    StringBuilder insert = new StringBuilder();
+    long inserted = 0;
+    while (left.hasNext()) {
+      Row row = left.next();
+      insert.append(insert.isEmpty() ? head : ",");
+      for (int column = 0; column < columns.size(); column++) {
+        insert
+            .append(column == 0 ? '(' : ',')
+            .append(literal(columns.get(column).type(), row.text(column)));
+      }
+      insert.append(')');
+      if (insert.length() >= Math.min(STATEMENT_CHARACTERS, rowCharacters) || !left.hasNext()) {
+        inserted += database.executeVerbatim(insert.toString());
+        insert.setLength(0);
+      }
+    }
+    return inserted;
   }
 
   private static void send(@Nullable TargetTable target, Runnable insert) {

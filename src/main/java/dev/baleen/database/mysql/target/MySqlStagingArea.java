@@ -7,6 +7,7 @@ import dev.baleen.database.mysql.Sql;
 import dev.baleen.database.target.BeforeImages;
 import dev.baleen.database.target.Refusals;
 import dev.baleen.database.target.StagedChanges;
+import dev.baleen.database.target.StagedPages;
 import dev.baleen.database.target.StagingArea;
 import dev.baleen.database.target.StagingSql;
 import dev.baleen.model.Column;
@@ -69,6 +70,8 @@ final class MySqlStagingArea implements StagingArea {
 
   @Override
   public void drop(int targetId) {
+    StagedPages pages = new StagedPages(database);
+    pages.remove(pages.of(targetId));
     List.of(StagingTable.name(targetId), StagingSql.seenKeys(targetId))
         .forEach(new MySqlLocks(database)::dropIfExists);
   }
@@ -201,6 +204,11 @@ final class MySqlStagingArea implements StagingArea {
   @Override
   public void clear(StagedChanges changes) {
     database.execute("DELETE" + fromBatches(changes));
+  }
+
+  @Override
+  public void remove(String table, String condition) {
+    database.execute("DELETE FROM " + table + " WHERE " + condition);
   }
 
   @Override

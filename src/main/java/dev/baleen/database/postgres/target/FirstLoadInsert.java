@@ -15,10 +15,10 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Savepoint;
 import java.sql.Statement;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 
 /**
  * Commits the batches of a first load without sorting them or looking for their rows in the target.
@@ -31,18 +31,19 @@ final class FirstLoadInsert {
 
   private final Database database;
   private final List<StagedChanges> tables;
+  private final long rows;
 
   FirstLoadInsert(Database database, List<StagedChanges> tables) {
     this.database = database;
     this.tables = tables;
+    rows = tables.stream().mapToLong(StagedChanges::rows).sum();
   }
 
   /**
    * Returns the counts by target id. If that is empty, nothing has changed and a merge is needed.
    */
   Optional<Map<Integer, RowCounts>> attempt(BeforeImages beforeImages) {
-    return tables.stream().mapToLong(StagedChanges::rows).sum() >= FEWEST_ROWS
-            && tables.stream().allMatch(table -> canInsert(table, beforeImages))
+    return rows >= FEWEST_ROWS && tables.stream().allMatch(table -> canInsert(table, beforeImages))
         ? database.call(connection -> insert(connection, beforeImages.version()))
         : Optional.empty();
   }
@@ -54,33 +55,15 @@ final class FirstLoadInsert {
         && table.toastColumns().isEmpty()
         && table.truncatedAt() == null
         && beforeImages.of(target).isEmpty()
-        && database.catalog().describe(target.name()).filter(now -> now.isUnique(key)).isPresent()
-        // A delete, or a change from the log (major <> 0), may concern a row that was loaded.
-        && !database.isTrue(
-            "SELECT true FROM (%s) s WHERE op <> '%s' OR major <> 0 LIMIT 1"
-                .formatted(StagingTable.staged(table), StagingTable.UPSERT));
+        && database.catalog().describe(target.name()).filter(now -> now.isUnique(key)).isPresent();
   }
 
-  /** One statement for all tables, so that foreign keys among them are checked only at its end. */
   private Optional<Map<Integer, RowCounts>> insert(Connection connection, long version)
       throws SQLException {
-    String sql =
-        "WITH "
-            + Sql.list(tables, table -> step(table, version))
-            + tables.stream()
-                .map(table -> "(SELECT count(*) FROM insert%s)".formatted(table.target().id()))
-                .collect(joining(", ", " SELECT ", ""));
     Savepoint before = connection.setSavepoint();
-    Map<Integer, RowCounts> counts = new HashMap<>();
-    try (Statement statement = connection.createStatement();
-        ResultSet inserted = statement.executeQuery(sql)) {
-      inserted.next();
-      for (int i = 0; i < tables.size(); i++) {
-        StagedChanges table = tables.get(i);
-        if (inserted.getLong(i + 1) == table.rows()) {
-          counts.put(table.target().id(), new RowCounts(table.rows(), 0, 0));
-        }
-      }
+    long inserted = 0;
+    try (Statement statement = connection.createStatement()) {
+      inserted = insert(statement, version);
     } catch (SQLException e) {
       // A row that is not new may be refused by any constraint or trigger, not only by the unique
       // index. So every lasting error is left to the merge, which reports it if it is real.
@@ -88,20 +71,51 @@ final class FirstLoadInsert {
         throw e;
       }
     }
-    if (counts.size() < tables.size()) {
+    if (inserted != rows) {
       connection.rollback(before);
       return Optional.empty();
     }
     connection.releaseSavepoint(before);
-    return Optional.of(counts);
+    return Optional.of(
+        tables.stream()
+            .collect(
+                Collectors.toMap(
+                    table -> table.target().id(), table -> new RowCounts(table.rows(), 0, 0))));
   }
 
-  private static String step(StagedChanges table, long version) {
+  /**
+   * Several tables share one statement, so that foreign keys among them are checked only at its
+   * end. A table by itself is faster without the WITH.
+   */
+  private long insert(Statement statement, long version) throws SQLException {
+    if (tables.size() == 1) {
+      return statement.executeLargeUpdate(insertOf(tables.get(0), version));
+    }
+    ResultSet inserted =
+        statement.executeQuery(
+            "WITH "
+                + Sql.list(
+                    tables,
+                    table ->
+                        "insert%s AS (%s RETURNING 1)"
+                            .formatted(table.target().id(), insertOf(table, version)))
+                + tables.stream()
+                    .map(table -> "(SELECT count(*) FROM insert%s)".formatted(table.target().id()))
+                    .collect(joining(" + ", " SELECT ", "")));
+    inserted.next();
+    return inserted.getLong(1);
+  }
+
+  /**
+   * A delete, or a change from the log (major <> 0), may concern a row that was loaded. It is left
+   * out, so the count falls short.
+   */
+  private static String insertOf(StagedChanges table, long version) {
     TargetTable target = table.target();
-    return "insert%s AS (%s FROM (%s) s RETURNING 1)"
+    return "%s FROM (%s) s WHERE op = '%s' AND major = 0"
         .formatted(
-            target.id(),
             StagingTable.insertInto(target, StagingSql.managed(target, "NULL", version)),
-            StagingTable.staged(table));
+            StagingTable.staged(table),
+            StagingTable.UPSERT);
   }
 }

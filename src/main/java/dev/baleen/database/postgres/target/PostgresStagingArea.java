@@ -10,6 +10,7 @@ import dev.baleen.database.target.Batch;
 import dev.baleen.database.target.BeforeImages;
 import dev.baleen.database.target.Refusals;
 import dev.baleen.database.target.StagedChanges;
+import dev.baleen.database.target.StagedPages;
 import dev.baleen.database.target.StagingArea;
 import dev.baleen.database.target.StagingSql;
 import dev.baleen.model.Column;
@@ -98,6 +99,8 @@ final class PostgresStagingArea implements StagingArea {
 
   @Override
   public void drop(int targetId) {
+    StagedPages pages = new StagedPages(database);
+    pages.remove(pages.of(targetId));
     PostgresLocks locks = new PostgresLocks(database);
     locks.dropIfExists(StagingSql.seenKeys(targetId));
     IntStream.range(0, Batch.SLOTS)
@@ -205,12 +208,18 @@ final class PostgresStagingArea implements StagingArea {
    * Removes staged rows, with TRUNCATE if the table holds no others. Deleted rows would stay on
    * disk until vacuum can take them, which any long query prevents.
    */
-  private void remove(String table, String condition) {
+  @Override
+  public void remove(String table, String condition) {
     BooleanSupplier holdsNothingElse =
         () ->
             !database.isTrue(
                 "SELECT true FROM " + table + " WHERE NOT (" + condition + ") LIMIT 1");
-    if (database.number("SELECT pg_total_relation_size(?::regclass)", table) < TRUNCATE_FROM_BYTES
+    if (!database.isTrue(
+            "SELECT pg_total_relation_size(?::regclass) >= ? AND has_table_privilege(?,"
+                + " 'TRUNCATE')",
+            table,
+            TRUNCATE_FROM_BYTES,
+            table)
         || !database.call(
             connection -> ifIdle(connection, table, holdsNothingElse, "TRUNCATE " + table))) {
       database.execute("DELETE FROM " + table + " WHERE " + condition);

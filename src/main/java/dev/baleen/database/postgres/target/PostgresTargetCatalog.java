@@ -111,8 +111,9 @@ final class PostgresTargetCatalog extends PostgresCatalog implements TargetCatal
     }
     target.columns().forEach(this::createType);
     createSchema(target.name().schema());
+    // With room on its page, an updated row stays there and needs no new index entries.
     database.executeVerbatim(
-        "CREATE TABLE %s (%s, PRIMARY KEY (%s))"
+        "CREATE TABLE %s (%s, PRIMARY KEY (%s)) WITH (fillfactor = 90)"
             .formatted(
                 Sql.name(target.name()),
                 Sql.list(target.allColumns(), GeneratedColumns::definition),

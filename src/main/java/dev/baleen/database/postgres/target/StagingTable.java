@@ -2,6 +2,7 @@ package dev.baleen.database.postgres.target;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.baleen.database.postgres.BinaryType;
 import dev.baleen.database.postgres.Sql;
 import dev.baleen.database.target.Batch;
 import dev.baleen.database.target.StagedChanges;
@@ -9,6 +10,8 @@ import dev.baleen.database.target.StagingSql;
 import dev.baleen.model.Column;
 import dev.baleen.model.TableName;
 import dev.baleen.model.TargetTable;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -59,6 +62,17 @@ final class StagingTable {
     return "batch, major, minor, op, kept, "
         + StagingSql.names(StagingSql.positions(target))
         + StagingSql.markColumns(target);
+  }
+
+  /** The types of the columns that {@link #names} lists. */
+  static List<BinaryType> binaryTypes(TargetTable target) {
+    List<BinaryType> types = new ArrayList<>(Collections.nCopies(3, BinaryType.BIGINT));
+    types.addAll(List.of(BinaryType.TEXT, BinaryType.OTHER));
+    target.columns().forEach(column -> types.add(BinaryType.of(column.type())));
+    if (target.softDeletes()) {
+      types.addAll(List.of(BinaryType.BOOLEAN, BinaryType.TIMESTAMPTZ));
+    }
+    return types;
   }
 
   static String column(TargetTable target, int column) {
