@@ -10,7 +10,9 @@ rows() {
   echo "INSERT INTO orders SELECT n, $values, ${3:-now()}, date '2026-01-01' + (n % 365)::int, n % 2 = 0 FROM generate_series($1, $2) n"
 }
 source_sum() { src -d "$1" -c "$(checksum "${2:-orders}")"; }
-new_target() { tgt -c "CREATE DATABASE $1" && tgt -d "$1" -c "CREATE TABLE orders ($columns)" -c "$add_key"; }
+
+# Every run's target has the fillfactor of the tables that Baleen creates.
+new_target() { tgt -c "CREATE DATABASE $1" && tgt -d "$1" -c "CREATE TABLE orders ($columns) WITH (fillfactor = 90)" -c "$add_key"; }
 
 # new_source DATABASE ROWS [TIME]
 new_source() {
@@ -30,6 +32,14 @@ catch_up() { "$root/baleen" run "$work/$1.yaml" --until-caught-up 2>/dev/null; }
 
 # loaded ROWS: the condition that a load has ended. A count of all rows would slow down the run that it waits for.
 loaded() { echo "SELECT count(*) = 200 FROM orders WHERE id = ANY (ARRAY(SELECT $1 / 200 * generate_series(1, 200)))"; }
+
+# measure_copy LABEL SOURCE: the fastest plain way to load a table, into a bare one whose key is added afterwards.
+pipe_copy() { src -d "$1" -c "COPY orders TO STDOUT" | tgt -d copy -1 -c "CREATE TABLE orders ($columns)" -c "COPY orders FROM STDIN" -c "$add_key"; }
+measure_copy() {
+  tgt -c "CREATE DATABASE copy"
+  measure_to_exit "$1" copy pipe_copy "$2"
+  drop_target copy
+}
 
 drop_target() { tgt -c "DROP DATABASE $1 WITH (FORCE)" && rm -rf "$work/.baleen/$1"; }
 clean_up() {

@@ -15,7 +15,8 @@ cpu_of() { { printf '/proc/%s/stat\n' "$@" | xargs cat 2>/dev/null || true; } | 
 servers() { for server in source target; do head -1 "$work/$server/postmaster.pid"; done | while read -r pid; do echo "$pid" && pgrep -P "$pid"; done; }
 start_clocks() { settle && servers_were=$(cpu_of $(servers)) && started=$(now); }
 clocks() { echo "$(since "$started") $(awk -v from="$servers_were" -v to="$(cpu_of $(servers))" 'BEGIN { print to - from }')"; }
-usage() { echo "$(cpu_of "$1" $(pgrep -P "$1")) $(peak_mb "$1")"; }
+family() { echo "$1" && for child in $(cat "/proc/$1/task/$1/children"); do family "$child"; done; }
+usage() { echo "$(cpu_of $(family "$1")) $(peak_mb "$1")"; }
 
 # record WORKLOAD RUN SECONDS SERVERS_CPU OWN_CPU PEAK_MB, or record WORKLOAD RUN FIGURE UNIT
 record() { echo "$*" | tee -a "$work/results"; }
@@ -56,7 +57,7 @@ summarize() {
         key = keys[i]; runs = count[key]; median = (figure[key, int((runs + 1) / 2)] + figure[key, int(runs / 2) + 1]) / 2
         printf "%-22s median %6.2f %s (%s to %s)", key, median, unit[key] ? unit[key] : "s", figure[key, 1], figure[key, runs]
         if (!unit[key]) {
-          printf ", CPU %.0f s, servers %.0f s, peak %d MB", cpu[key] / runs, servers[key] / runs, peak[key]
+          printf ", CPU %.1f s, servers %.1f s, peak %d MB", cpu[key] / runs, servers[key] / runs, peak[key]
           split(key, parts)
           if (parts[2] == "baleen") own[parts[1]] = median
           else if (parts[1] in own) printf "; %.2f times the time of baleen", median / own[parts[1]]
