@@ -117,9 +117,11 @@ record Launch(
       FlowStart flowStart =
           new FlowStart(check.markUnfit(plan), sources, store, lifecycle, number, messages);
 
-      if (options.resync() || (!committed && (restore == null || flowStart.differsFromLastRun()))) {
-        // A state that the user has named is kept, and the committer refuses it.
-        restore = options.resync() ? null : options.savepoint();
+      if (restore != null && !committed && flowStart.differsFromLastRun()) {
+        giveUpState(options, messages);
+        restore = null;
+      }
+      if (options.resync() || (restore == null && !committed)) {
         // Check again under the lock, as another run may have come and gone since the check.
         store.checkPlan(plan, options.resync(), problems);
         problems.throwIfErrors();
@@ -159,6 +161,18 @@ record Launch(
           SelfCheck.Settings.of(pipeline, submitted, run).orElse(null),
           new TableTuner.Settings(submitted, run, TableTuner.indexSources(pipeline)));
     }
+  }
+
+  /** Refuses if the user has named the state. */
+  private static void giveUpState(RunOptions options, Consumer<String> messages) {
+    String cause = "A flow's options or columns have changed before the first commit";
+    if (options.savepoint() != null) {
+      throw new BaleenException(
+          ErrorCode.STATE_TOO_OLD,
+          options.savepoint(),
+          cause + ", so this state no longer fits. Undo the change, or run with --resync.");
+    }
+    messages.accept(cause + ", so the first load begins again.");
   }
 
   /**

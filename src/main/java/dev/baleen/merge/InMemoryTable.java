@@ -106,7 +106,7 @@ public final class InMemoryTable {
     return accesses;
   }
 
-  private final class HeapKeyState implements KeyState {
+  final class HeapKeyState implements KeyState {
     private final Map<Object, Object> values;
 
     HeapKeyState(Map<Object, Object> values) {

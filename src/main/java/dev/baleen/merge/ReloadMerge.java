@@ -45,6 +45,9 @@ public final class ReloadMerge {
     if (reload.found() != expected && (writes.isEmpty() || reload.currentRow() != null)) {
       writes.addAll(function.rewrite(state, change));
     }
+    if (removal && loadLeftNoState) {
+      function.adopt(state, change.row()); // So the key cannot pass for one that was only loaded.
+    }
     // A row that is read again may tie with its own earlier self, which is no conflict.
     return new MergeResult(writes.isEmpty() ? merged.verdict() : Verdict.APPLIED, writes, null);
   }

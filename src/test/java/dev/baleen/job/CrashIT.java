@@ -153,7 +153,7 @@ class CrashIT {
       blocker.execute("BEGIN; LOCK TABLE t IN SHARE MODE");
       box.source.execute("INSERT INTO t VALUES (0, '')");
       box.until(job, this::commitIsBlocked);
-      for (int i = 0; i < 60; i++) {
+      for (int i = 0; i < 100; i++) {
         box.source.execute(
             "INSERT INTO t SELECT "
                 + i
@@ -166,10 +166,10 @@ class CrashIT {
                       "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND"
                           + " application_name = 'baleen stage' AND wait_event_type = 'Lock'")
                   > 0);
-      assertThat(box.staged()).isLessThan(55_000);
+      assertThat(box.staged()).isLessThan(95_000);
     }
     box.drain(job);
-    assertEachEventOnce(60_001);
+    assertEachEventOnce(100_001);
   }
 
   @Test

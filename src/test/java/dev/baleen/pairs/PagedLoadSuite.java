@@ -85,11 +85,14 @@ abstract class PagedLoadSuite {
   @Test
   @Tag("slow")
   void aReloadKeepsLoadedRowsThatAnIgnoredTruncateHasLeft() {
+    box.parallelism = 8; // There are too few pages for all subtasks to get one.
+    box.chunkRows = 1_000;
     box.mirror("t");
     box.catchUp();
-    box.source.execute("TRUNCATE TABLE t; INSERT INTO t (id) VALUES (0)");
     box.fromLog("source: t, target: t, on_truncate: ignore");
     LocalJob job = box.follow();
+    box.source.execute("TRUNCATE TABLE t; INSERT INTO t (id) VALUES (0)");
+    box.drain(job);
     box.baleen("reload", "t").exits(0);
     box.settle(job);
     assertThat(box.target.number("SELECT count(*) FROM t")).isEqualTo(ROWS + 1);
@@ -164,9 +167,26 @@ abstract class PagedLoadSuite {
     crashInACommit(blockedRow);
     assertThat(box.version() > 0).isEqualTo(blockedRow > 1);
     box.source.execute("ALTER TABLE t ADD region varchar(9) DEFAULT 'north'");
-    box.catchUp();
+    assertThat(box.catchUp().err().contains("begins again")).isEqualTo(blockedRow == 1);
     assertMirrored();
     assertThat(pages()).isZero();
+  }
+
+  @Test
+  @Tag("slow")
+  void aColumnThatIsNarrowedWhilePagesWaitRoundsNothing() {
+    box.mirror("t");
+    crashInACommit(5);
+    String alter =
+        box.target.engine() == Engine.MYSQL
+            ? "ALTER TABLE t MODIFY amount "
+            : "ALTER TABLE t ALTER amount TYPE ";
+    box.target.execute(alter + "numeric(9,0)");
+    box.run().exits(2, "amount", "would alter values");
+    assertThat(box.target.number("SELECT count(*) FROM t")).isZero();
+    box.target.execute(alter + "numeric(12,2)");
+    box.catchUp();
+    assertMirrored();
   }
 
   @Test

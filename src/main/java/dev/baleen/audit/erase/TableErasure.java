@@ -154,12 +154,12 @@ public final class TableErasure {
   private void unpackLoad(TargetTable target) {
     StagedPages staged = new StagedPages(database);
     for (StagedPages.Page page : staged.of(target.id())) {
-      if (page.kinds().size() != target.columns().size()) {
+      if (page.types().size() != target.columns().size()) {
         throw followsSchemaChange();
       }
       List<Column> columns =
-          IntStream.range(0, page.kinds().size())
-              .mapToObj(i -> target.columns().get(i).holding(page.kinds().get(i)))
+          IntStream.range(0, page.types().size())
+              .mapToObj(i -> target.columns().get(i).holding(page.types().get(i).kind()))
               .toList();
       staged.unpack(List.of(page), target.with(columns, target.mergeMode(), target.fills()));
     }

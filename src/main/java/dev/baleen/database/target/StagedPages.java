@@ -6,18 +6,25 @@ import static java.util.stream.Collectors.mapping;
 import static java.util.stream.Collectors.toList;
 
 import dev.baleen.database.Database;
+import dev.baleen.model.BaleenException;
 import dev.baleen.model.Column;
 import dev.baleen.model.ColumnType.Kind;
+import dev.baleen.model.Digest;
+import dev.baleen.model.ErrorCode;
+import dev.baleen.model.Problem;
 import dev.baleen.model.Row;
 import dev.baleen.model.TargetTable;
+import dev.baleen.model.error.BadValueException;
 import dev.baleen.model.event.Change;
 import dev.baleen.model.event.LoadPage;
+import dev.baleen.model.type.TypeCompatibility;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -35,9 +42,25 @@ public final class StagedPages {
    * A page that is staged.
    *
    * @param number distinct among the pages of its batch
-   * @param kinds those of the target's columns when it was staged
+   * @param types those of the target's columns when it was staged
    */
-  public record Page(Batch batch, long number, int target, int rows, List<Kind> kinds) {}
+  public record Page(Batch batch, long number, int target, int rows, List<Type> types) {}
+
+  /** What a page knows of a column's type: how its values are spelled, and a digest of the rest. */
+  public record Type(Kind kind, int digest) {
+    static Type of(Column column) {
+      return new Type(column.type().kind(), Digest.of(column.type().definition()).shortId());
+    }
+
+    static Type parse(String text) {
+      String[] parts = text.split(" ", 2);
+      return new Type(Kind.valueOf(parts[0]), Integer.parseInt(parts[1]));
+    }
+
+    String text() {
+      return kind.name() + " " + digest;
+    }
+  }
 
   private final Database database;
 
@@ -56,7 +79,7 @@ public final class StagedPages {
         number,
         target.id(),
         page.width(),
-        target.columns().stream().map(column -> column.type().kind().name()).collect(joining(",")),
+        target.columns().stream().map(column -> Type.of(column).text()).collect(joining(",")),
         page.bytes());
   }
 
@@ -76,7 +99,7 @@ public final class StagedPages {
         IntStream.range(0, Batch.SLOTS)
             .mapToObj(
                 slot ->
-                    "SELECT batch, page, target, row_count, kinds FROM %s WHERE %s"
+                    "SELECT batch, page, target, row_count, types FROM %s WHERE %s"
                         .formatted(table(slot), condition))
             .collect(joining(" UNION ALL ", "", " ORDER BY batch, page")),
         row ->
@@ -85,7 +108,7 @@ public final class StagedPages {
                 row.getLong(2),
                 row.getInt(3),
                 row.getInt(4),
-                Arrays.stream(row.getString(5).split(",")).map(Kind::valueOf).toList()));
+                Arrays.stream(row.getString(5).split(",")).map(Type::parse).toList()));
   }
 
   public static long rows(List<Page> pages) {
@@ -93,13 +116,35 @@ public final class StagedPages {
   }
 
   private Row read(Page page, TargetTable target) {
-    return database
-        .first(
-            "SELECT data FROM " + table(page.batch().slot()) + " WHERE batch = ? AND page = ?",
-            row -> Row.wrap(row.getBytes(1)),
-            page.batch().id(),
-            page.number())
-        .orElseThrow(() -> StagingArea.rowsNotWritten(target));
+    Row rows =
+        database
+            .first(
+                "SELECT data FROM " + table(page.batch().slot()) + " WHERE batch = ? AND page = ?",
+                row -> Row.wrap(row.getBytes(1)),
+                page.batch().id(),
+                page.number())
+            .orElseThrow(() -> StagingArea.rowsNotWritten(target));
+    for (int column = 0; column < page.types().size(); column++) {
+      if (!page.types().get(column).equals(Type.of(target.columns().get(column)))) {
+        checkFit(rows, target, column);
+      }
+    }
+    return rows;
+  }
+
+  /** The values were checked against the column's old type, and the server would round them. */
+  private static void checkFit(Row page, TargetTable target, int column) {
+    Column retyped = target.columns().get(column);
+    try {
+      for (Row row : LoadPage.rows(page)) {
+        String value = row.text(column);
+        if (value != null) {
+          TypeCompatibility.checkAsShown(retyped.type(), value);
+        }
+      }
+    } catch (BadValueException e) {
+      throw StagingArea.altersStagedValues(target, retyped).ofTable(target);
+    }
   }
 
   /** Inserts the pages' rows into their table, in the caller's transaction. */
@@ -164,9 +209,23 @@ public final class StagedPages {
             target,
             new StagedRow(target.id(), Change.Operation.UPSERT, target.filled(row), 0, minor++));
       }
-      loader.take().run();
+      load(loader, target);
     }
     remove(pages);
+  }
+
+  /** The checkpoint has completed, so correcting the source's row no longer helps by itself. */
+  private static void load(BatchLoader loader, TargetTable target) {
+    try {
+      loader.take().run();
+    } catch (BaleenException e) {
+      if (e.code() != ErrorCode.BAD_EVENT) {
+        throw e;
+      }
+      Problem problem = e.problems().get(0);
+      throw new BaleenException(ErrorCode.COMMIT_REFUSED, problem.place(), problem.message(), e)
+          .ofTable(target);
+    }
   }
 
   /** Removes these tables' pages, except those of these writers. */
@@ -180,12 +239,23 @@ public final class StagedPages {
   }
 
   public void remove(List<Page> pages) {
-    StagingArea staging = TargetDialect.of(database).stagingArea();
+    remove(pages, (table, which) -> database.execute("DELETE FROM " + table + " WHERE " + which));
+  }
+
+  /**
+   * Removes pages and frees their room. It must end its transaction, as it can lock a table that
+   * all pipelines use.
+   */
+  public void clear(List<Page> pages) {
+    remove(pages, TargetDialect.of(database).stagingArea()::remove);
+  }
+
+  private static void remove(List<Page> pages, BiConsumer<String, String> removal) {
     pages.stream()
         .collect(groupingBy(page -> page.batch().slot(), TreeMap::new, toList()))
         .forEach(
             (slot, some) ->
-                staging.remove(
+                removal.accept(
                     table(slot),
                     some.stream()
                         .collect(

@@ -119,8 +119,8 @@ record FlowMerge(
 
   /** Passes a page on, and leaves no state. It stays whole unless an erasure may concern a row. */
   List<MergedEvent> loadPage(Change page) {
+    statelessLoads.add(flow.target().id());
     checkWidth(flow, LoadPage.row(page.row(), 0));
-    statelessLoads.add(page.key().target());
     if (flow.policy().erasures().latest() == 0) {
       EventCounts counts = new EventCounts(page.row().width(), 0, 0, 0, 0);
       return List.of(MergedEvent.of(page.flow(), counts, List.of(page)));

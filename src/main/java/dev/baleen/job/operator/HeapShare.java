@@ -5,7 +5,7 @@ import org.apache.flink.configuration.MemorySize;
 import org.apache.flink.configuration.TaskManagerOptions;
 import org.apache.flink.streaming.runtime.tasks.StreamTask;
 
-/** The heap that a subtask may use for its state cache, and as much again for its write buffer. */
+/** The heap that a subtask may use for its write buffer. Its state caches get twice as much. */
 final class HeapShare {
   private static final int PARTS = 8;
   private static final long MIN_BYTES = 1 << 20;

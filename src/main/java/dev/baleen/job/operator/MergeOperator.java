@@ -122,7 +122,7 @@ public final class MergeOperator extends AbstractStreamOperator<MergedEvent>
             .getUnionListState(new ListStateDescriptor<>("erasure", LongSerializer.INSTANCE));
     statelessLoads = new StatelessLoads(context.getOperatorStateStore());
     KeyedStateStore store = context.getKeyedStateStore();
-    long cacheBytes = HeapShare.bytes(getContainingTask());
+    long cacheBytes = 2 * HeapShare.bytes(getContainingTask());
     state = new FlinkKeyState(store, getKeyedStateBackend(), cacheBytes, !context.isRestored());
     truncates = new Truncates(store, state, this::emitTruncated);
     comparisons = new Comparisons(state, this::emit);

@@ -12,7 +12,8 @@ import org.apache.flink.api.common.typeutils.base.IntSerializer;
 /**
  * Remembers the targets whose first load has left rows without state. Every later change ranks
  * above a loaded row, and so needs none. Only a reload has to know, so that it can tell such a row
- * from one that Baleen never wrote.
+ * from one that Baleen never wrote. The subtasks pool what they know at a restore, which is early
+ * enough, as {@code on_truncate: ignore} can only come with one.
  */
 final class StatelessLoads {
   private final ListState<Integer> stored;

@@ -13,6 +13,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.LongSupplier;
 import org.apache.flink.core.memory.DataInputDeserializer;
 import org.apache.flink.core.memory.DataOutputSerializer;
 import org.apache.flink.runtime.state.KeyedStateBackend;
@@ -29,7 +30,7 @@ final class CachedValueState<T> implements KeyState.Cell<T> {
   private final KeyedStateBackend<Key> backend;
   private final KeyState.Cell<T> stored;
   private final Codec<T> codec;
-  private final long capacity;
+  private final LongSupplier capacity;
   private final PackedMap values = new PackedMap();
 
   /** The keys whose values RocksDB lacks. */
@@ -43,7 +44,7 @@ final class CachedValueState<T> implements KeyState.Cell<T> {
       KeyedStateBackend<Key> backend,
       KeyState.Cell<T> stored,
       Codec<T> codec,
-      long capacity,
+      LongSupplier capacity,
       boolean fresh) {
     complete = fresh;
     this.backend = backend;
@@ -64,7 +65,7 @@ final class CachedValueState<T> implements KeyState.Cell<T> {
     values.put(key, encode(value));
     changed.put(key, NOTHING);
     // The changed keys count twice, as a flush copies them to sort them.
-    if (values.bytes() + 2 * changed.bytes() > capacity) {
+    if (values.bytes() + 2 * changed.bytes() > capacity.getAsLong()) {
       flush();
       values.clear();
       complete = false;

@@ -76,6 +76,11 @@ public final class FlinkKeyState implements KeyState {
     groups = ((CheckpointableKeyedStateBackend<Key>) backend).getKeyGroupRange();
   }
 
+  /** SCD1 and SCD2 have a cache each. Most pipelines use only one, which then gets all the room. */
+  private long cacheShare() {
+    return newest == null || root == null ? cacheBytes : cacheBytes / 2;
+  }
+
   /** Makes the cells refer to this key. */
   public void select(Key key) {
     backend.setCurrentKey(key);
@@ -109,7 +114,8 @@ public final class FlinkKeyState implements KeyState {
   public Cell<LatestEvent> latestEvent() {
     if (newest == null) {
       Cell<LatestEvent> stored = value(stateName(Part.NEWEST), Codecs.LATEST_EVENT);
-      newest = new CachedValueState<>(backend, stored, Codecs.LATEST_EVENT, cacheBytes, fresh);
+      newest =
+          new CachedValueState<>(backend, stored, Codecs.LATEST_EVENT, this::cacheShare, fresh);
     }
     return newest;
   }
@@ -187,7 +193,7 @@ public final class FlinkKeyState implements KeyState {
     if (root == null) {
       root =
           new CachedValueState<>(
-              backend, stored(TimelineNode.ROOT), Codecs.TIMELINE_NODE, cacheBytes, fresh);
+              backend, stored(TimelineNode.ROOT), Codecs.TIMELINE_NODE, this::cacheShare, fresh);
     }
     return root;
   }

@@ -192,6 +192,16 @@ public record Flow(
   }
 
   /**
+   * Whether a first load need not take its rows into state either. A comparison finds changes and
+   * deletes by state, and a reload the rows that an ignored truncate has left.
+   */
+  public boolean loadsWithoutState() {
+    return loadsWithoutLookups()
+        && !source.reading().compares()
+        && policy.onTruncate() != OnTruncate.IGNORE;
+  }
+
+  /**
    * Whether a row that {@code where} keeps out need not be remembered: its key has no other row,
    * and no event of it can come late.
    */

@@ -61,7 +61,7 @@ public final class ChunkReader {
       Position.Kind logKind) {
     this.flow = flow;
     hasToastStore = ToastStore.serves(flow, logKind);
-    skipsState = flow.loadsWithoutLookups() && (after != null || upTo != null);
+    skipsState = flow.loadsWithoutState() && (after != null || upTo != null);
     origin = flow.target().keepsHistory() ? load : Origin.at(load.position());
 
     this.pageRows = pageRows;

@@ -82,11 +82,9 @@ final class TableScans {
         chunks);
   }
 
-  /** A comparison finds changes and deletes by state, and a table of one chunk gains too little. */
+  /** A table of one chunk would gain too little. */
   private boolean skipsState(Chunk chunk) {
-    Flow flow = context.plan().flow(chunk.flow());
-    return flow.loadsWithoutLookups()
-        && !flow.source().reading().compares()
+    return context.plan().flow(chunk.flow()).loadsWithoutState()
         && (chunk.after() != null || chunk.upTo() != null);
   }
 

@@ -69,7 +69,7 @@ final class PagedLoads {
 
   /** Removes the pages that were inserted. */
   void clear() {
-    staged.remove(inserted);
+    staged.clear(inserted);
   }
 
   /** Unpacks all pages of these tables, and returns whether there were any. */

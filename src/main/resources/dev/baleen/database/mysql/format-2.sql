@@ -383,7 +383,7 @@ CREATE TABLE IF NOT EXISTS baleen.staged_pages_0 (
   page bigint NOT NULL,
   target integer NOT NULL,
   row_count integer NOT NULL,
-  kinds text NOT NULL,
+  types text NOT NULL,
   data longblob NOT NULL,
   PRIMARY KEY (batch, page)
 ) $options;
@@ -393,7 +393,7 @@ CREATE TABLE IF NOT EXISTS baleen.staged_pages_1 (
   page bigint NOT NULL,
   target integer NOT NULL,
   row_count integer NOT NULL,
-  kinds text NOT NULL,
+  types text NOT NULL,
   data longblob NOT NULL,
   PRIMARY KEY (batch, page)
 ) $options;
@@ -403,7 +403,7 @@ CREATE TABLE IF NOT EXISTS baleen.staged_pages_2 (
   page bigint NOT NULL,
   target integer NOT NULL,
   row_count integer NOT NULL,
-  kinds text NOT NULL,
+  types text NOT NULL,
   data longblob NOT NULL,
   PRIMARY KEY (batch, page)
 ) $options;

@@ -453,7 +453,7 @@ CREATE TABLE baleen.staged_pages_0 (
   page      bigint,
   target    integer NOT NULL,
   row_count integer NOT NULL,
-  kinds     text NOT NULL,    -- the kind of each column's type
+  types     text NOT NULL,    -- the kind and a digest of each column's type
   data      bytea NOT NULL,
   PRIMARY KEY (batch, page)
 );
