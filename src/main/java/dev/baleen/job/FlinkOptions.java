@@ -28,7 +28,7 @@ public final class FlinkOptions {
   private static final ConfigOption<Duration> BACKLOG_INTERVAL =
       CheckpointingOptions.CHECKPOINTING_INTERVAL_DURING_BACKLOG;
   static final String RESTART_TYPE = "restart-strategy.type";
-  private static final int BACKLOG_FACTOR = 10;
+  private static final int BACKLOG_FACTOR = 20;
   private static final Duration LONGEST_BACKLOG_INTERVAL = Duration.ofSeconds(30);
 
   private static final Map<String, String> DEFAULTS =

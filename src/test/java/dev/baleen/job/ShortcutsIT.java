@@ -88,7 +88,7 @@ class ShortcutsIT {
   }
 
   @ParameterizedTest
-  @CsvSource({"100ms,,1000", "5s,,30000", "2m,,120000", "1s,3 s,3000", "1s,0,1000"})
+  @CsvSource({"100ms,,2000", "5s,,30000", "2m,,120000", "1s,3 s,3000", "1s,0,1000"})
   void backlogHasALongerIntervalButNeverAShorterOne(String interval, String chosen, long millis) {
     box.interval = interval;
     box.mirror("t");
