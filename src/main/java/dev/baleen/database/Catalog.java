@@ -3,6 +3,7 @@ package dev.baleen.database;
 import dev.baleen.model.Column;
 import dev.baleen.model.TableName;
 import dev.baleen.model.TableSchema;
+import dev.baleen.model.TargetTable;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -57,4 +58,10 @@ public interface Catalog {
 
   /** A text that tells this database from every other, whichever URL leads to it. */
   String identity();
+
+  /** Whether an index of the table, as it is now, would refuse a second row with the same keys. */
+  default boolean hasUniqueRows(TargetTable target) {
+    List<String> key = target.rowKeys().stream().map(i -> target.columns().get(i).name()).toList();
+    return describe(target.name()).filter(now -> now.isUnique(key)).isPresent();
+  }
 }

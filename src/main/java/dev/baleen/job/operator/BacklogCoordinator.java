@@ -21,7 +21,7 @@ final class BacklogCoordinator extends StatelessCoordinator {
   record Report(Backlog.State state, boolean hasProgress) implements OperatorEvent {}
 
   /** A reader gains nothing from waiting for the next checkpoint. */
-  record Awaiting() implements OperatorEvent {}
+  record CheckpointRequest() implements OperatorEvent {}
 
   private final Map<Integer, Report> reports = new HashMap<>();
 

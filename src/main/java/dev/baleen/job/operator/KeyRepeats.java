@@ -16,7 +16,7 @@ final class KeyRepeats {
   /** With this many for each change, few keys share a bit by chance. */
   private static final int BITS = 16 * CHANGES;
 
-  private final BitSet seen = new BitSet(BITS);
+  private final BitSet seen = new BitSet();
   private int changes;
 
   /** Returns true once for a batch, if under a quarter of its changes have repeated a key. */

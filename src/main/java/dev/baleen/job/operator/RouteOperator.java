@@ -127,7 +127,7 @@ public final class RouteOperator extends AbstractStreamOperator<Event>
   }
 
   private void askForCheckpoint() {
-    coordinator.sendEventToCoordinator(new BacklogCoordinator.Awaiting());
+    coordinator.sendEventToCoordinator(new BacklogCoordinator.CheckpointRequest());
   }
 
   /** A poll, a scan or a Delta commit is one version, which need not wait for the interval. */

@@ -5,7 +5,6 @@ import dev.baleen.database.target.BeforeImages;
 import dev.baleen.database.target.StagedChanges;
 import dev.baleen.database.target.StagedPages;
 import dev.baleen.database.target.TargetDialect;
-import dev.baleen.model.Column;
 import dev.baleen.model.TargetTable;
 import dev.baleen.model.event.RowCounts;
 import java.util.ArrayList;
@@ -45,7 +44,9 @@ final class PagedLoads {
     if (pages.isEmpty()) {
       return table;
     }
-    if (table.truncatedAt() != null || images.of(target).isPresent() || !isUnique(target)) {
+    if (table.truncatedAt() != null
+        || images.of(target).isPresent()
+        || !database.catalog().hasUniqueRows(target)) {
       staged.unpack(pages, target);
       return table;
     }
@@ -54,11 +55,6 @@ final class PagedLoads {
         .asCommitsDo(target, () -> staged.insert(pages, target, images.version()));
     inserted.addAll(pages);
     return table.without(StagedPages.rows(pages));
-  }
-
-  private boolean isUnique(TargetTable target) {
-    List<String> key = Column.names(target.keyColumns());
-    return database.catalog().describe(target.name()).filter(now -> now.isUnique(key)).isPresent();
   }
 
   /** Adds the inserted rows to the counts by target id. */

@@ -388,22 +388,6 @@ CREATE TABLE IF NOT EXISTS baleen.staged_pages_0 (
   PRIMARY KEY (batch, page)
 ) $options;
 
-CREATE TABLE IF NOT EXISTS baleen.staged_pages_1 (
-  batch bigint NOT NULL,
-  page bigint NOT NULL,
-  target integer NOT NULL,
-  row_count integer NOT NULL,
-  types text NOT NULL,
-  data longblob NOT NULL,
-  PRIMARY KEY (batch, page)
-) $options;
+CREATE TABLE IF NOT EXISTS baleen.staged_pages_1 LIKE baleen.staged_pages_0 $end;
 
-CREATE TABLE IF NOT EXISTS baleen.staged_pages_2 (
-  batch bigint NOT NULL,
-  page bigint NOT NULL,
-  target integer NOT NULL,
-  row_count integer NOT NULL,
-  types text NOT NULL,
-  data longblob NOT NULL,
-  PRIMARY KEY (batch, page)
-) $options;
+CREATE TABLE IF NOT EXISTS baleen.staged_pages_2 LIKE baleen.staged_pages_0 $end;

@@ -50,12 +50,11 @@ final class FirstLoadInsert {
 
   private boolean canInsert(StagedChanges table, BeforeImages beforeImages) {
     TargetTable target = table.target();
-    List<String> key = target.rowKeys().stream().map(i -> target.columns().get(i).name()).toList();
     return table.likelyNew()
         && table.toastColumns().isEmpty()
         && table.truncatedAt() == null
         && beforeImages.of(target).isEmpty()
-        && database.catalog().describe(target.name()).filter(now -> now.isUnique(key)).isPresent();
+        && database.catalog().hasUniqueRows(target);
   }
 
   private Optional<Map<Integer, RowCounts>> insert(Connection connection, long version)
