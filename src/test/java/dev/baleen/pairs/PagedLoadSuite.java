@@ -8,7 +8,11 @@ import dev.baleen.job.LocalJob;
 import dev.baleen.testing.Db;
 import dev.baleen.testing.Engine;
 import dev.baleen.testing.Sandbox;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -170,6 +174,22 @@ abstract class PagedLoadSuite {
     assertThat(box.catchUp().err().contains("begins again")).isEqualTo(blockedRow == 1);
     assertMirrored();
     assertThat(pages()).isZero();
+  }
+
+  @Test
+  @Tag("slow")
+  void aNamedStateIsNotGivenUpInSilence() throws IOException {
+    box.mirror("t");
+    crashInACommit(1);
+    box.source.execute("ALTER TABLE t ADD region varchar(9) DEFAULT 'north'");
+    try (Stream<Path> files = Files.walk(box.folder)) {
+      Path checkpoint = files.filter(it -> it.endsWith("_metadata")).findAny().orElseThrow();
+      box.run("--from-savepoint", checkpoint.getParent().toString())
+          .exits(2, "STATE_TOO_OLD", "before the first commit", "--resync");
+    }
+    assertThat(box.version()).isZero();
+    box.catchUp("--resync");
+    assertMirrored();
   }
 
   @Test
