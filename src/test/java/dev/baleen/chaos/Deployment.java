@@ -105,9 +105,13 @@ final class Deployment implements AutoCloseable {
     }
   }
 
+  private List<Program> processes() {
+    return Stream.concat(jobManagers.stream(), taskManagers.stream()).toList();
+  }
+
   /** No process ends by itself. The leader would if the job failed. */
   void check() {
-    for (Program program : Stream.concat(jobManagers.stream(), taskManagers.stream()).toList()) {
+    for (Program program : processes()) {
       if (!program.process().isAlive()) {
         throw new AssertionError("A process has ended. Its log is " + program.out().getFileName());
       }
@@ -126,8 +130,8 @@ final class Deployment implements AutoCloseable {
     boolean twoLeaders =
         !hasFrozenProcess && jobManagers.stream().filter(Deployment::leads).count() > 1;
     if (twoLeaders && hadTwoLeaders) {
-      System.out.println("Both JobManagers lead, so the earlier one is restarted.");
-      killStandby();
+      System.out.println("Both JobManagers lead, so all of Flink's processes are restarted.");
+      processes().forEach(this::kill);
       fillUp();
     }
     hadTwoLeaders = twoLeaders && !hadTwoLeaders;
@@ -205,7 +209,7 @@ final class Deployment implements AutoCloseable {
     int known = cluster.rest("/jobs/" + job + "/checkpoints").at("/latest/completed/id").asInt();
     killStandby();
     Replaced old =
-        new Replaced(cluster, Stream.concat(jobManagers.stream(), taskManagers.stream()).toList());
+        new Replaced(cluster, processes());
     for (Program program : old.frozen()) {
       cluster.signal("STOP", program);
     }
