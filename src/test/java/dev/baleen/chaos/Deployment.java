@@ -208,8 +208,7 @@ final class Deployment implements AutoCloseable {
     String job = cluster.awaitJob("RUNNING");
     int known = cluster.rest("/jobs/" + job + "/checkpoints").at("/latest/completed/id").asInt();
     killStandby();
-    Replaced old =
-        new Replaced(cluster, processes());
+    Replaced old = new Replaced(cluster, processes());
     for (Program program : old.frozen()) {
       cluster.signal("STOP", program);
     }
